@@ -1,0 +1,273 @@
+package xlsx
+
+import (
+	"errors"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/xuri/excelize/v2"
+	"github.com/xuri/nfp"
+
+	"smsd/internal/loader/table"
+)
+
+const (
+	maxRemembered = 1 << 14
+	maxCodeLength = 1024 // Excel's own limit is 255 characters
+	lastDay       = 2958465
+	secondsADay   = 24 * 60 * 60
+)
+
+type styleSheet struct {
+	Codes []struct {
+		ID   int    `xml:"numFmtId,attr"`
+		Code string `xml:"formatCode,attr"`
+	} `xml:"numFmts>numFmt"`
+	Styles []struct {
+		FormatID int `xml:"numFmtId,attr"`
+	} `xml:"cellXfs>xf"`
+}
+
+// class is what a number format does to a value.
+type class int
+
+const (
+	general    class = iota
+	scientific       // shown as general, since it would hide digits
+	numeric
+	date
+	localDate // shown as the reader's computer prefers, which the file does not record
+)
+
+type format struct {
+	class class
+	style excelize.Style
+	cell  string // where the calculator has this format, once it is used
+}
+
+type styledValue struct {
+	format *format
+	value  string
+}
+
+type reading struct{ shown, exact string }
+
+// formats shows numbers as their cells do.
+type formats struct {
+	byStyle  []*format
+	date1904 bool
+	// calculator is an empty workbook, the only way into excelize's formatter.
+	calculator *excelize.File
+	cellsUsed  int
+	remembered map[styledValue]reading // formatting is slow, and dates and prices repeat
+}
+
+func newFormats(styles styleSheet, date1904 bool) (*formats, error) {
+	byID := map[int]*format{}
+	for _, custom := range styles.Codes {
+		byID[custom.ID] = customFormat(custom.Code)
+	}
+	f := &formats{date1904: date1904, calculator: excelize.NewFile(), remembered: map[styledValue]reading{}}
+	for _, style := range styles.Styles {
+		if byID[style.FormatID] == nil {
+			byID[style.FormatID] = builtInFormat(style.FormatID)
+		}
+		f.byStyle = append(f.byStyle, byID[style.FormatID])
+	}
+	return f, f.calculator.SetWorkbookProps(&excelize.WorkbookPropsOptions{Date1904: &date1904})
+}
+
+func (f *formats) close() error {
+	if f == nil {
+		return nil
+	}
+	return f.calculator.Close()
+}
+
+// builtInFormat knows the ids of ECMA-376 part 1, 18.8.30.
+func builtInFormat(id int) *format {
+	within := func(from, to int) bool { return from <= id && id <= to }
+	switch {
+	case id == 11, id == 48:
+		return &format{class: scientific}
+	case id == 14, id == 22, within(27, 36), within(50, 58), within(71, 81):
+		return &format{class: localDate}
+	case within(15, 21), within(45, 47):
+		return &format{class: date, style: excelize.Style{NumFmt: id}}
+	case within(5, 8): // money in the reader's currency: the same layouts without a symbol
+		return &format{class: numeric, style: excelize.Style{NumFmt: id + 32}}
+	case within(1, 13), within(37, 44):
+		return &format{class: numeric, style: excelize.Style{NumFmt: id}}
+	default:
+		return &format{class: general}
+	}
+}
+
+func customFormat(code string) *format {
+	if code == "" || code == "@" || strings.EqualFold(code, "general") || len(code) > maxCodeLength {
+		return &format{class: general}
+	}
+	custom := &format{class: numeric, style: excelize.Style{CustomNumFmt: &code}}
+	parser := nfp.NumberFormatParser()
+	for _, section := range parser.Parse(code) {
+		for _, token := range section.Items {
+			switch token.TType {
+			case nfp.TokenTypeDateTimes, nfp.TokenTypeElapsedDateTimes:
+				custom.class = date
+			case nfp.TokenTypeExponential:
+				custom.class = scientific
+			}
+		}
+	}
+	return custom
+}
+
+// number returns a stored number as its style shows it, and in full.
+func (f *formats) number(stored string, style int) (shown, exact string, err error) {
+	numberFormat := &format{}
+	if style >= 0 && style < len(f.byStyle) {
+		numberFormat = f.byStyle[style]
+	}
+	// Whole numbers, phone numbers among them, mostly need no work.
+	if isDigits(stored) && (numberFormat.class == general || numberFormat.style.NumFmt == 1) {
+		return stored, stored, nil
+	}
+	key := styledValue{numberFormat, stored}
+	known, ok := f.remembered[key]
+	if !ok {
+		if known, err = f.read(stored, numberFormat); err != nil {
+			return "", "", err
+		}
+		if len(f.remembered) == maxRemembered {
+			clear(f.remembered)
+		}
+		f.remembered[key] = known
+	}
+	return known.shown, known.exact, nil
+}
+
+func (f *formats) read(stored string, numberFormat *format) (reading, error) {
+	value, err := strconv.ParseFloat(stored, 64)
+	if err != nil || math.IsNaN(value) || math.IsInf(value, 0) {
+		return reading{}, damaged(strconv.ErrSyntax)
+	}
+	full := stored
+	if !isDigits(stored) {
+		// Excel keeps 15 digits; any more are the noise of binary fractions.
+		rounded, _ := strconv.ParseFloat(strconv.FormatFloat(value, 'e', 14, 64), 64)
+		full = strconv.FormatFloat(rounded, 'f', -1, 64)
+	}
+	isDay := value >= 0 && value <= lastDay
+	switch class := numberFormat.class; {
+	case class == localDate && isDay:
+		iso := f.iso(value)
+		return reading{iso, iso}, nil
+	case class == date && isDay:
+		shown, err := f.show(full, numberFormat)
+		return reading{shown, f.iso(value)}, err
+	case class == numeric:
+		shown, err := f.show(full, numberFormat)
+		if onlyDecorates(shown, full) {
+			full = shown
+		}
+		return reading{shown, full}, err
+	case (class == scientific || strings.ContainsAny(stored, "Ee")) && len(full) > 10 && strings.HasSuffix(full, "00000"):
+		// 4.47700E+11 was rounded on its way through a CSV file: its zeros are not real digits.
+		return reading{full, strconv.FormatFloat(value, 'E', -1, 64)}, nil
+	default:
+		return reading{full, full}, nil
+	}
+}
+
+// onlyDecorates reports whether a format has just added what a phone number
+// needs and a number cannot hold, such as a plus or a leading zero.
+func onlyDecorates(shown, full string) bool {
+	bare := strings.Map(func(r rune) rune {
+		if strings.ContainsRune("+ ()-./", r) {
+			return -1
+		}
+		return r
+	}, shown)
+	return isDigits(full) && isDigits(bare) && strings.HasSuffix(bare, full)
+}
+
+func isDigits(s string) bool {
+	for i := range len(s) {
+		if s[i] < '0' || s[i] > '9' {
+			return false
+		}
+	}
+	return s != ""
+}
+
+func (f *formats) show(value string, numberFormat *format) (shown string, err error) {
+	// The formatter is given codes from the file, and must not take a daemon down with it.
+	defer func() {
+		if recover() != nil {
+			err = damaged(errors.New("a cell's format cannot be applied"))
+		}
+	}()
+	sheet := f.calculator.GetSheetName(0)
+	if numberFormat.cell == "" {
+		style, err := f.calculator.NewStyle(&numberFormat.style)
+		if err != nil {
+			return "", damaged(err)
+		}
+		f.cellsUsed++
+		numberFormat.cell = "A" + strconv.Itoa(f.cellsUsed)
+		if err := f.calculator.SetCellStyle(sheet, numberFormat.cell, numberFormat.cell, style); err != nil {
+			return "", damaged(err)
+		}
+	}
+	if err := f.calculator.SetCellDefault(sheet, numberFormat.cell, value); err != nil {
+		return "", damaged(err)
+	}
+	if shown, err = f.calculator.GetCellValue(sheet, numberFormat.cell); err != nil {
+		return "", damaged(err)
+	}
+	return table.Trim(shown), nil
+}
+
+// epoch is day 0. It is right from March 1900, after the leap day that Excel invents.
+func (f *formats) epoch() time.Time {
+	if f.date1904 {
+		return time.Date(1904, 1, 1, 0, 0, 0, 0, time.UTC)
+	}
+	return time.Date(1899, 12, 30, 0, 0, 0, 0, time.UTC)
+}
+
+// iso writes a count of days as a date, a time of day or both.
+func (f *formats) iso(days float64) string {
+	seconds := int64(math.Round(days * secondsADay))
+	layout := time.DateTime
+	switch {
+	case seconds < secondsADay:
+		layout = time.TimeOnly
+	case seconds%secondsADay == 0:
+		layout = time.DateOnly
+	}
+	if seconds%60 == 0 {
+		layout = strings.TrimSuffix(layout, ":05")
+	}
+	return time.Unix(f.epoch().Unix()+seconds, 0).UTC().Format(layout)
+}
+
+// isoDate is number for the dates that strict workbooks store as text.
+func (f *formats) isoDate(stored string, style int) (shown, exact string, err error) {
+	for _, layout := range []string{"2006-01-02T15:04:05", time.RFC3339, time.DateOnly} {
+		moment, err := time.Parse(layout, stored)
+		if err != nil {
+			continue
+		}
+		_, offset := moment.Zone()
+		days := float64(moment.Unix()+int64(offset)-f.epoch().Unix()) / secondsADay
+		shown = f.iso(days)
+		if style >= 0 && style < len(f.byStyle) && f.byStyle[style].class == date {
+			shown, _, err = f.number(strconv.FormatFloat(days, 'f', -1, 64), style)
+		}
+		return shown, stored, err
+	}
+	return stored, stored, nil
+}
