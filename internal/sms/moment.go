@@ -2,6 +2,7 @@ package sms
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,36 +10,23 @@ import (
 	"unicode"
 )
 
-// ParseSpan reads a Go duration of zero or more, which may start with days: "90s", "30d", "1d12h".
-func ParseSpan(text string) (time.Duration, error) {
-	plain := strings.ReplaceAll(strings.TrimSpace(text), " ", "")
-	days, rest, hasDays := strings.Cut(plain, "d")
-	if hasDays {
-		// A day is its count of hours, 24 times over; the library then checks for overflow.
-		plain = strings.Repeat(days[:min(len(days), 20)]+"h", 24) + rest
-	}
-	span, err := time.ParseDuration(plain)
-	if err != nil || span < 0 || hasDays && (len(days) > 20 || strings.ContainsFunc(days, unicode.IsLetter)) {
-		return 0, fmt.Errorf("%s is not a span of time; write it like 90s, 15m, 12h or 30d", quote(text))
-	}
-	return span, nil
-}
-
 // Moment is a time that a person gave.
 type Moment struct {
 	Time time.Time
 	Span time.Duration // set when the time was given as a span from now
 }
 
+var errNotATime = errors.New(`is not a time; write it like "2027-03-04 09:30", "09:30", or a span such as "12h"`)
+
 // momentForm finds a date, a time of day and an offset from UTC, in upper case.
-var momentForm = lazyRegexp(`^(?:(.*?)(?:[ ,]+|T))??(\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AP]M)?|\d\d? ?[AP]M) ?(Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)?$`)
+var momentForm = lazyRegexp(`^(?:(.*?)(?:[ ,]+|T|日))??(\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AP]M)?|\d\d? ?[AP]M) ?(Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)?$`)
 
 // ParseMoment reads a date with or without a time, a time of day (its next
 // occurrence) or a span from now. Without an offset it is in now's location.
 // It refuses a date with two readings, and a time that the clocks skip.
 func ParseMoment(text string, now time.Time) (Moment, error) {
 	if len(text) > maxSpelling {
-		return Moment{}, notATime(text)
+		return Moment{}, fmt.Errorf("%s %w", quote(text), errNotATime)
 	}
 	plain := strings.TrimSpace(strings.Map(toASCII, text))
 	if plain != "" && strings.ContainsAny(plain[len(plain)-1:], "dhms") {
@@ -47,9 +35,13 @@ func ParseMoment(text string, now time.Time) (Moment, error) {
 		}
 	}
 	t, err := parseTime(strings.ToUpper(plain), now)
-	return Moment{Time: t}, err
+	if err != nil {
+		return Moment{}, fmt.Errorf("%s %w", quote(text), err)
+	}
+	return Moment{Time: t}, nil
 }
 
+// parseTime gives errors that read on from the quoted text.
 func parseTime(text string, now time.Time) (time.Time, error) {
 	if t, err := time.Parse(time.RFC3339, text); err == nil {
 		return t, nil
@@ -64,7 +56,7 @@ func parseTime(text string, now time.Time) (time.Time, error) {
 	clock, clockOK := parseClock(clockText)
 	location, offsetOK := parseOffset(offsetText, now.Location())
 	if text == "" || !clockOK || !offsetOK {
-		return time.Time{}, notATime(text)
+		return time.Time{}, errNotATime
 	}
 	if dateText == "" {
 		return nextOnClock(clock, now.In(location))
@@ -72,17 +64,13 @@ func parseTime(text string, now time.Time) (time.Time, error) {
 	dates := readingsOf(dateText)
 	switch len(dates) {
 	case 0:
-		return time.Time{}, notATime(text)
+		return time.Time{}, errNotATime
 	case 1:
 		return onWallClock(dates[0].Add(clock), location)
 	}
 	const long = "2 January 2006"
-	return time.Time{}, fmt.Errorf("%s is ambiguous: it could be %s or %s; write the year first, as in %s",
-		quote(text), dates[0].Format(long), dates[1].Format(long), dates[0].Format(time.DateOnly))
-}
-
-func notATime(text string) error {
-	return fmt.Errorf(`%s is not a time; write it like "2027-03-04 09:30", "09:30", or a span such as "12h"`, quote(text))
+	return time.Time{}, fmt.Errorf("is ambiguous: it could be %s or %s; write the year first, as in %s",
+		dates[0].Format(long), dates[1].Format(long), dates[0].Format(time.DateOnly))
 }
 
 // readingsOf lists every distinct date that text could mean.
@@ -148,8 +136,8 @@ func onWallClock(wall time.Time, location *time.Location) (time.Time, error) {
 	year, month, date := wall.Date()
 	t := time.Date(year, month, date, wall.Hour(), wall.Minute(), wall.Second(), wall.Nanosecond(), location)
 	if wallClock(t) != wallClock(wall) {
-		return time.Time{}, fmt.Errorf("%s does not exist in time zone %s, as the clocks go forward then; choose another time",
-			wall.Format("2006-01-02 15:04"), location)
+		return time.Time{}, fmt.Errorf("does not exist on %s in time zone %s, as the clocks go forward then; choose another time",
+			wall.Format(time.DateOnly), location)
 	}
 	return t, nil
 }

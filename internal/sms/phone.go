@@ -3,7 +3,6 @@ package sms
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 )
 
@@ -105,7 +104,8 @@ func (n number) phone(dial string) Phone {
 }
 
 func (n number) possible() bool {
-	return slices.ContainsFunc(n.plan.sharing, func(p *plan) bool { return p.possible(n.national) })
+	own, _ := n.locate()
+	return own.possible(n.national)
 }
 
 func (n number) rejectAs(line lineType, raw string) error {

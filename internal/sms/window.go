@@ -7,11 +7,8 @@ import (
 	"time"
 )
 
-const (
-	day = 24 * time.Hour
-	// horizon is how far ahead common hours are sought: past every change of the clocks in a year.
-	horizon = 380 * day
-)
+// horizon is how far ahead common hours are sought: past every change of the clocks in a year.
+const horizon = 380 * day
 
 // Window is the local hours in which messages may go. The zero Window is always
 // open. Hours that cross midnight belong to the day on which they start.

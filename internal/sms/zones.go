@@ -10,6 +10,34 @@ import (
 	"github.com/nyaruka/phonenumbers"
 )
 
+// homeZones replaces the numbering data's zones for a calling code, where those
+// would make local hours wrong or needlessly short.
+var homeZones = map[Region]Zones{
+	// The data adds remote territories, or other countries with the same code.
+	"AU": "Australia/Adelaide,Australia/Brisbane,Australia/Darwin,Australia/Perth,Australia/Sydney",
+	"BR": "America/Manaus,America/Rio_Branco,America/Sao_Paulo",
+	"CL": "America/Santiago",
+	"EC": "America/Guayaquil",
+	"ES": "Europe/Madrid",
+	"GB": "Europe/London",
+	"KZ": "Asia/Almaty",
+	"NZ": "Pacific/Auckland",
+	"PT": "Europe/Lisbon",
+	"RE": "Indian/Reunion",
+	"RU": "Asia/Irkutsk,Asia/Krasnoyarsk,Asia/Omsk,Asia/Vladivostok,Asia/Yakutsk,Asia/Yekaterinburg,Europe/Moscow,Europe/Samara",
+	"YT": "Indian/Mayotte",
+
+	// The data names another country's zone, in most cases an hour out for part of the year.
+	"DZ": "Africa/Algiers",
+	"EH": "Africa/El_Aaiun",
+	"IE": "Europe/Dublin",
+	"LY": "Africa/Tripoli",
+	"MA": "Africa/Casablanca",
+	"MX": "America/Cancun,America/Matamoros,America/Mazatlan,America/Mexico_City,America/Tijuana",
+	"NI": "America/Managua",
+	"SS": "Africa/Juba",
+}
+
 // zonesOf lists the time zones that a mobile could be in. Only in North America
 // does a mobile's prefix say where its owner lives.
 func (p *plan) zonesOf(phone Phone) Zones {
@@ -19,7 +47,12 @@ func (p *plan) zonesOf(phone Phone) Zones {
 	return p.zones()
 }
 
-func (p *plan) findZones() Zones { return joinZones(prefixZones(p.code)) }
+func (p *plan) findZones() Zones {
+	if zones, ok := homeZones[p.region]; ok {
+		return zones
+	}
+	return joinZones(prefixZones(p.code))
+}
 
 func prefixZones(prefix string) []string {
 	names, err := phonenumbers.GetTimezonesForPrefix(prefix)
