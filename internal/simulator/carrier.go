@@ -31,6 +31,7 @@ type Carrier struct {
 	mode      atomic.Pointer[mode]
 	callbacks *callbacks
 	byHTTP    *courier
+	smsc      *smsc
 
 	running     context.Context
 	stop        context.CancelFunc
@@ -55,11 +56,17 @@ func Start(options Options) (*Carrier, error) {
 	c := &Carrier{ledger: newLedger(options.Seed, options.CountOnly), callbacks: newCallbacks()}
 	c.running, c.stop = context.WithCancel(context.Background())
 	c.byHTTP = newCourier(c, c.callbacks.post)
+	c.smsc = newSMSC(c)
 	c.Set(options.Behaviour)
 	c.SetCallbackURL(options.CallbackURL)
 
 	var err error
-	c.httpAddress, err = c.listen(options.HTTP, c.httpServer())
+	if options.SMPP != "" {
+		c.smppAddress, err = c.listen(options.SMPP, c.smsc.serve)
+	}
+	if err == nil {
+		c.httpAddress, err = c.listen(options.HTTP, c.httpServer())
+	}
 	if err != nil {
 		c.Close()
 		return nil, err
@@ -86,12 +93,15 @@ func (c *Carrier) Set(b Behaviour) {
 // SetCallbackURL redirects receipts and replies, those still waiting included.
 func (c *Carrier) SetCallbackURL(url string) { c.callbacks.url.Store(&url) }
 
-// Reply queues a text from a person to the sender.
+// Reply queues a text from a person to the sender: by callback if there is a
+// URL for that, and otherwise over SMPP.
 func (c *Carrier) Reply(from, text string) error {
 	reply := notice{kind: replyNotice, person: from, text: text}
 	switch {
 	case c.callbacks.wanted():
 		c.byHTTP.queue(reply)
+	case c.smppAddress != "":
+		c.smsc.courier.queue(reply)
 	default:
 		return errors.New("a reply needs a callback URL or SMPP to travel by")
 	}

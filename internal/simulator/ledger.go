@@ -112,7 +112,8 @@ func (l *ledger) transmit(m *Message, b *Behaviour, v *verdict) {
 		}
 	}
 	// Ids ignore the seed, so that a restarted carrier does not issue them again.
-	v.id = messageID(max(rand.Uint64(), 1))
+	// The set bit rules out a leading zero, which a sender might trim.
+	v.id = messageID(rand.Uint64() | 1<<60)
 	if keyed {
 		l.keys[m.IdempotencyKey] = v.id
 	}
