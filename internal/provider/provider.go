@@ -108,3 +108,15 @@ type Receiver interface {
 
 // ErrForged means that a callback's signature is missing or wrong.
 var ErrForged = errors.New("the callback's signature is not valid")
+
+// ErrTryLater means that a callback could not be checked just now. The answer
+// must be a 5xx, so that the gateway repeats it.
+var ErrTryLater = errors.New("the callback cannot be checked just now")
+
+// Required returns the error for an empty key, or nil if it has a value.
+func Required(key, value string) error {
+	if value == "" {
+		return &SettingError{Key: key, Problem: "is required"}
+	}
+	return nil
+}

@@ -3,7 +3,13 @@ package catalog
 
 import (
 	"smsd/internal/provider"
+	"smsd/internal/provider/alibaba"
+	"smsd/internal/provider/aws"
 	"smsd/internal/provider/httpgw"
+	"smsd/internal/provider/smpp"
+	"smsd/internal/provider/tencent"
+	"smsd/internal/provider/twilio"
+	"smsd/internal/provider/vonage"
 )
 
 // Gateway is one type of gateway.
@@ -19,6 +25,12 @@ type Gateway struct {
 
 var gateways = []Gateway{
 	{"http", func() provider.Settings { return httpgw.NewSettings() }, 256, httpgw.Starter},
+	{"twilio", func() provider.Settings { return twilio.NewSettings() }, 32, twilio.Starter},
+	{"vonage", func() provider.Settings { return vonage.NewSettings() }, 16, vonage.Starter},
+	{"alibaba", func() provider.Settings { return alibaba.NewSettings() }, 64, alibaba.Starter},
+	{"tencent", func() provider.Settings { return tencent.NewSettings() }, 64, tencent.Starter},
+	{"aws", func() provider.Settings { return aws.NewSettings() }, 32, aws.Starter},
+	{"smpp", smpp.NewSettings, 10, smpp.Starter},
 }
 
 // Lookup finds a gateway by the value of a block's type key.
