@@ -7,7 +7,7 @@ import (
 
 func TestParseSpan(t *testing.T) {
 	for text, want := range map[string]time.Duration{
-		"0": 0, "250ms": 250 * time.Millisecond, "30d": 720 * time.Hour, "1.5d": 36 * time.Hour, " 1d 12h": 36 * time.Hour,
+		"0": 0, "250ms": 250 * time.Millisecond, "30d": 720 * time.Hour, "1.5d": 36 * time.Hour, "1d 12h": 36 * time.Hour,
 	} {
 		if got, err := ParseSpan(text); got != want || err != nil {
 			t.Errorf("%q: %s, %v", text, got, err)

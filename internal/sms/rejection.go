@@ -10,7 +10,7 @@ import (
 var ErrNoRegion = errors.New("no country code and no region")
 
 // Rejection says why a message cannot be queued.
-type Rejection struct {
+type Rejection struct { //nolint:errname // the domain's word, which reports use too
 	Field  string // the public name of the column at fault
 	Reason string // short, stable and free of user data: reports group by it
 	Detail string // the cause and the fix; it may quote a number, so it is never logged
