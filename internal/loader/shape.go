@@ -63,9 +63,10 @@ func (s *shape) check(record *table.Record) error {
 	return nil
 }
 
-// readsAsProse reports whether a cell is followed by a comma and a space, where the others are not.
+// readsAsProse reports whether a cell is followed by a comma and a space, where
+// the number is not. A slip before the number displaces it, and is caught that way.
 func (s *shape) readsAsProse(record *table.Record, column int) bool {
-	return record.Spaced.Has(column) && !s.spaced && column+1 != s.phone && (column == 0 || !record.Spaced.Has(0))
+	return column > s.phone && record.Spaced.Has(column) && !record.Spaced.Has(s.phone) && !s.spaced
 }
 
 // checkSwallowed finds rows inside a quoted cell, where two stray quotes have made a pair.

@@ -57,6 +57,7 @@ type reading struct{ shown, exact string }
 // formats shows numbers as their cells do.
 type formats struct {
 	byStyle  []*format
+	unstyled format
 	date1904 bool
 	// calculator is an empty workbook, the only way into excelize's formatter.
 	calculator *excelize.File
@@ -124,12 +125,16 @@ func customFormat(code string) *format {
 	return custom
 }
 
+func (f *formats) ofStyle(style int) *format {
+	if style < 0 || style >= len(f.byStyle) {
+		return &f.unstyled
+	}
+	return f.byStyle[style]
+}
+
 // number returns a stored number as its style shows it, and in full.
 func (f *formats) number(stored string, style int) (shown, exact string, err error) {
-	numberFormat := &format{}
-	if style >= 0 && style < len(f.byStyle) {
-		numberFormat = f.byStyle[style]
-	}
+	numberFormat := f.ofStyle(style)
 	// Whole numbers, phone numbers among them, mostly need no work.
 	if isDigits(stored) && (numberFormat.class == general || numberFormat.style.NumFmt == 1) {
 		return stored, stored, nil
@@ -264,7 +269,7 @@ func (f *formats) isoDate(stored string, style int) (shown, exact string, err er
 		_, offset := moment.Zone()
 		days := float64(moment.Unix()+int64(offset)-f.epoch().Unix()) / secondsADay
 		shown = f.iso(days)
-		if style >= 0 && style < len(f.byStyle) && f.byStyle[style].class == date {
+		if f.ofStyle(style).class == date {
 			shown, _, err = f.number(strconv.FormatFloat(days, 'f', -1, 64), style)
 		}
 		return shown, stored, err

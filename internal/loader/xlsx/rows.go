@@ -118,8 +118,8 @@ func (r *Rows) readCells() (table.Record, error) {
 }
 
 func put(cells []string, column int, text string) []string {
-	for len(cells) <= column {
-		cells = append(cells, "")
+	if missing := column + 1 - len(cells); missing > 0 {
+		cells = append(cells, make([]string, missing)...)
 	}
 	cells[column] = text
 	return cells
