@@ -1,7 +1,6 @@
 package config
 
 import (
-	"encoding"
 	"reflect"
 	"strconv"
 	"strings"
@@ -54,18 +53,11 @@ func (t *table) fill(target reflect.Value) {
 
 // decode stores n in target, and reports whether it could.
 func (t *table) decode(n *node, key string, target reflect.Value) bool {
-	switch pointer := target.Addr().Interface().(type) {
-	case *time.Duration:
-		span, ok := parseNode(t, n, key, positiveSpan)
+	if span, ok := target.Addr().Interface().(*time.Duration); ok {
+		value, ok := parseNode(t, n, key, positiveSpan)
 		if ok {
-			*pointer = span
+			*span = value
 		}
-		return ok
-	case encoding.TextUnmarshaler:
-		if n.kind == unstable.Integer || n.kind == unstable.Bool {
-			n = &node{kind: unstable.String, offset: n.offset, text: n.text}
-		}
-		_, ok := parseNode(t, n, key, func(text string) (string, error) { return text, pointer.UnmarshalText([]byte(text)) })
 		return ok
 	}
 	switch target.Kind() {

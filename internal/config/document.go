@@ -119,6 +119,10 @@ func syntaxError(err error, text []byte, path string) error {
 		fix = "keep one of the two"
 	case strings.Contains(cause, "UTF-8"):
 		fix = "save the file as UTF-8"
+	case strings.Contains(strings.TrimSuffix(source, "\r"), "\r"):
+		fix = "save the file with LF or CRLF line ends"
+	case strings.HasPrefix(source, "```"):
+		fix = "remove the Markdown fence"
 	case strings.Contains(cause, "escape"):
 		fix = "put text that has a backslash in 'single quotes'"
 	case strings.ContainsAny(source, "“”‘’„"):

@@ -19,7 +19,7 @@ var faults = []struct {
 	{"[log]\ncolour = true", 2, "use one of level"},
 	{"[[provider]]\ntype = 'http'\nrates = '1/s'", 3, `did you mean "rate"?`},
 	{gateway + "pasword = 'hunter2'", 5, `did you mean "password"?`},
-	{gateway + "[provider.reply]\nsucess = ['0']", 6, `did you mean "success"?`},
+	{gateway + "[provider.reply]\nsuccesses = ['0']", 6, `did you mean "success"?`},
 	{"[provider]\ntype = 'http'", 1, "[[provider]], in double brackets"},
 	{"[[server]]\ntoken = 'hunter2'", 1, "write [server]"},
 
@@ -29,6 +29,7 @@ var faults = []struct {
 	{"[server]\ntoken = “hunter2”", 2, "curly quotes"},
 	{"[server]\ntoken = 'a'\ntoken = 'hunter2'", 3, "keep one"},
 	{"[database]\nurl = \"sqlite:C:\\smsd.db\"", 2, "single quotes"},
+	{"# settings\r[log]\r", 1, "LF or CRLF"},
 	{"[messages]\nsender = 'Caf\xe9'", 2, "save the file as UTF-8"},
 
 	{"database.url = 'postgres://u:hunter2@h/db'", 1, "mysql://"},
@@ -69,6 +70,8 @@ var faults = []struct {
 	{gateway + "price = -1", 5, "no sign"},
 	{gateway + "breaker_ratio = nan", 5, "above 0"},
 	{gateway + "callback_token = 'hunter2/'", 5, "goes in a URL"},
+	{"[[provider]]\ntype = 'twilio'\nrate = '1/s'\nidempotent = true", 4, "text people twice"},
+	{"[[provider]]\ntype = 'smpp'\nrate = '1/s'\nsource_ton = 256", 4, "out of range"},
 	{gateway + "countries = []", 5, "remove the key"},
 	{gateway + "countries = [\n'US',\n'XX']", 7, "XX"},
 	{gateway + "headers = { Key = 7 }", 5, `"Key" in headers`},

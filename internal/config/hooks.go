@@ -28,7 +28,7 @@ func readHook(t *table) Hook {
 		hook.Name = hookName(n.text)
 	}
 	// Any command can cause an event, and stores it under the hook's name.
-	parse(t.as(always), "name", &hook.Name, name)
+	parse(t.as(always), "name", &hook.Name, plainName)
 	parseList(t.as(always), "events", &hook.Events, oneOf(sms.EventTypes...))
 	t.notEmpty("events")
 	return hook

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -53,6 +54,9 @@ func Load(path string, needs Need) (*Config, error) {
 		return nil, fmt.Errorf("cannot read the settings: %w", err)
 	case len(text) > maxFileSize:
 		return nil, &Error{Path: path, Problem: "is over 1 MiB, the limit for a settings file; check what --config names"}
+	case len(bytes.TrimSpace(text)) == 0:
+		// Taking the defaults would put messages in a database that no daemon reads.
+		return nil, &Error{Path: path, Problem: "is empty; restore it, or remove it and run `smsd init`"}
 	}
 	return Parse(string(text), path, needs)
 }

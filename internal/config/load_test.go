@@ -16,6 +16,7 @@ import (
 
 	"smsd/internal/provider/catalog"
 	"smsd/internal/provider/httpgw"
+	"smsd/internal/provider/smpp"
 	"smsd/internal/sms"
 )
 
@@ -104,6 +105,19 @@ func TestEveryKey(t *testing.T) {
 	}
 }
 
+func TestGatewayKeysOfEveryKind(t *testing.T) {
+	c := mustParse(t, `[[provider]]
+		type = "smpp"
+		rate = "1/s"
+		tls = true
+		keep_alive = "7s"
+		source_ton = 0x05
+		statuses = { 0x401 = "permanent" }`, 0)
+	settings := c.Providers[0].Settings.(*smpp.Settings)
+	equal(t, []any{settings.TLS, settings.KeepAlive, *settings.SourceTON}, []any{true, 7 * time.Second, byte(5)})
+	equal(t, settings.Statuses, map[string]sms.Class{"0x401": sms.Permanent})
+}
+
 func TestPriceIsExact(t *testing.T) {
 	for price, want := range map[string]sms.Money{
 		"0.0079": 7900, `"0.0079"`: 7900, "1_000": 1_000_000_000, "7.9e-3": 7900,
@@ -155,16 +169,18 @@ func TestFilesAsEditorsSaveThem(t *testing.T) {
 	}
 }
 
-func TestMissingAndHugeFiles(t *testing.T) {
+func TestMissingEmptyAndHugeFiles(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "config.toml")
 	if _, err := Load(path, 0); !errors.Is(err, fs.ErrNotExist) || !strings.Contains(err.Error(), "smsd init") {
 		t.Errorf("missing file: %v", err)
 	}
-	if err := os.WriteFile(path, []byte(strings.Repeat("\n", maxFileSize+1)), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	if _, err := Load(path, 0); err == nil || !strings.Contains(err.Error(), "1 MiB") {
-		t.Errorf("huge file: %v", err)
+	for want, text := range map[string]string{"is empty": "\n", "1 MiB": strings.Repeat("#", maxFileSize+1)} {
+		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := Load(path, 0); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
 	}
 }
 

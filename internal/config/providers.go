@@ -31,7 +31,7 @@ func readProvider(t *table) Provider {
 		return p
 	}
 	p.Name, p.Concurrency = p.Type, gateway.Concurrency
-	parse(t.as(always), "name", &p.Name, name)
+	parse(t.as(always), "name", &p.Name, plainName)
 
 	t.require("rate", `"10/s", with the most that the provider allows, or "unlimited"`)
 	parse(t, "rate", &p.Rate, sms.ParseRate)
@@ -43,7 +43,7 @@ func readProvider(t *table) Provider {
 		t.fail("breaker_ratio", "must be above 0 and at most 1, as in 0.5")
 	}
 	readPrice(t, &p.Price)
-	parse(t, "sender", &p.Sender, sender)
+	parse(t, "sender", &p.Sender, line(maxProviderSender))
 	if t.get("idempotent", &p.Idempotent) && p.Idempotent && p.Type != "http" {
 		t.fail("idempotent", "would text people twice, since only the http type sends an Idempotency-Key; remove it")
 	}

@@ -26,7 +26,7 @@ func Default() *Config {
 
 func (m *Messages) read(t *table) {
 	parse(t, "region", &m.Region, sms.ParseRegion)
-	parse(t, "sender", &m.Sender, sender)
+	parse(t, "sender", &m.Sender, line(maxSender))
 	t.between("max_segments", &m.MaxSegments, 1, mostSegments)
 	t.atLeast("max_queued", &m.MaxQueued, 0)
 	parse(t, "repeat_window", &m.RepeatWindow, sms.ParseSpan)

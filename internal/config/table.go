@@ -197,17 +197,16 @@ func parseNode[T any](t *table, n *node, key string, convert func(string) (T, er
 
 // unknown words the fault of a key that the table does not have.
 func (t *table) unknown(key string) string {
-	problem := fmt.Sprintf("unknown key %q in %s", key, t.title)
-	for _, other := range t.tables[1:] {
-		if other.known[key] && other.title != t.title {
-			problem += "; move it to " + other.title
-			if near, ok := nearest(key, slices.Sorted(maps.Keys(t.known))); ok {
-				problem += fmt.Sprintf(", or did you mean %q?", near)
-			}
-			return problem
+	known := slices.Sorted(maps.Keys(t.known))
+	fix := suggest(key, known)
+	sections := t.tables[1:]
+	if i := slices.IndexFunc(sections, func(other *table) bool { return other.known[key] && other.title != t.title }); i >= 0 {
+		fix = "move it to " + sections[i].title
+		if near, ok := nearest(key, known); ok {
+			fix += fmt.Sprintf(", or did you mean %q?", near)
 		}
 	}
-	return problem + "; " + suggest(key, slices.Sorted(maps.Keys(t.known)))
+	return fmt.Sprintf("unknown key %q in %s; %s", key, t.title, fix)
 }
 
 // suggest names the choice that a word was probably meant to be, or else all of them.

@@ -13,7 +13,7 @@ func (c *Config) readTemplate(t *table) Template {
 	template := Template{Codes: map[string]string{}}
 	t.require("name", `"shipped"`)
 	t.require("text", `"Order {{order}} has shipped"`)
-	parse(t, "name", &template.Name, name)
+	parse(t, "name", &template.Name, plainName)
 	if n := t.find("text"); n != nil {
 		// Some providers' consoles show placeholders in the form of an environment variable.
 		_, err := expand(n.text)

@@ -22,6 +22,8 @@ import (
 const (
 	maxName   = 64
 	maxSender = 32
+	// maxProviderSender has room for the ARN of a pool of numbers.
+	maxProviderSender = 256
 )
 
 var (
@@ -39,7 +41,7 @@ func filled(text string) (string, error) {
 	return text, nil
 }
 
-func name(text string) (string, error) {
+func plainName(text string) (string, error) {
 	if len(text) > maxName || !pathSegment.MatchString(text) {
 		return "", fmt.Errorf(`must be 1 to %d ASCII letters, digits, -, _ or dots, as in "main-2"`, maxName)
 	}
@@ -60,11 +62,14 @@ func keyword(text string) (string, error) {
 	return text, nil
 }
 
-func sender(text string) (string, error) {
-	if utf8.RuneCountInString(text) > maxSender || strings.ContainsFunc(text, unicode.IsControl) {
-		return "", fmt.Errorf("must be one line of at most %d characters", maxSender)
+func line(most int) func(string) (string, error) {
+	return func(text string) (string, error) {
+		text = strings.TrimSpace(text)
+		if utf8.RuneCountInString(text) > most || strings.ContainsFunc(text, unicode.IsControl) {
+			return "", fmt.Errorf("must be one line of at most %d characters", most)
+		}
+		return text, nil
 	}
-	return strings.TrimSpace(text), nil
 }
 
 func bearerToken(text string) (string, error) {
