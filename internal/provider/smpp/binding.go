@@ -102,11 +102,12 @@ func (b *binding) watch(ctx context.Context, s *session) {
 		case <-ctx.Done():
 			return
 		}
-		if _, err := s.Call(ctx, pdu.EnquireLink, nil, b.endpoint.timeout); err != nil {
+		switch _, err := s.Call(ctx, pdu.EnquireLink, nil, b.endpoint.timeout); {
+		case ctx.Err() != nil:
+			return
+		case err != nil:
 			s.Drain() // submits in flight keep their full time to be answered
-			continue
-		}
-		if s.doubted.Swap(false) {
+		case s.doubted.Swap(false):
 			b.publish(s, nil)
 		}
 	}

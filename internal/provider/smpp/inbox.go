@@ -102,35 +102,13 @@ func (in *inbox) receiveReply(t ticket, m *pdu.Message) {
 		t.answer(pdu.PermanentAppError)
 		return
 	}
-	reply := sms.Reply{From: in.settings.personAt(m.Source), To: printable(m.Destination.String())}
+	reply := sms.Reply{From: in.settings.personAt(m.Source), To: storable(m.Destination.String())}
 	if part != (pdu.Part{}) {
 		in.longReplies.add(reply, m.Coding, part, octets, t)
 		return
 	}
 	reply.Text = m.Coding.Decode(octets)
 	in.keep(&delivery{reply: &reply, tickets: []ticket{t}})
-}
-
-// personAt reads the number that a reply came from. One that cannot be made
-// international is kept as it came, and is never taken for another country's.
-func (s *Settings) personAt(source pdu.Address) sms.Phone {
-	number := source.Value
-	hasTrunkPrefix := strings.HasPrefix(number, "0") && !strings.HasPrefix(number, "00")
-	if !strings.HasPrefix(number, "+") && (source.TON == pdu.TONNational || hasTrunkPrefix) {
-		if s.CountryCode == "" {
-			return sms.Phone(printable(number))
-		}
-		number = s.CountryCode + strings.TrimPrefix(number, "0")
-	}
-	if phone, err := sms.InternationalPhone(number); err == nil {
-		return phone
-	}
-	return sms.Phone(printable(source.Value))
-}
-
-// printable makes an address safe to store.
-func printable(address string) string {
-	return strings.ToValidUTF8(address[:min(len(address), maxSenderLength)], "")
 }
 
 func (in *inbox) keep(d *delivery) {

@@ -44,12 +44,12 @@ func readReceipt(m *pdu.Message, text string, base IDBase) (sms.Receipt, bool) {
 
 func receiptField(text, label string) string {
 	_, rest, _ := strings.Cut(text, label)
-	rest = strings.TrimLeft(rest, " ")
-	if end := strings.IndexAny(rest, " \r\n\x00"); end >= 0 {
-		rest = rest[:end]
+	value, spaced := strings.CutPrefix(rest, " ")
+	if end := strings.IndexAny(value, " \r\n\x00"); end >= 0 {
+		value = value[:end]
 	}
-	if strings.HasSuffix(rest, ":") {
-		return "" // the value is missing, and this is the next label
+	if spaced && strings.Contains(value, ":") {
+		return "" // the value is missing, and this is the next field
 	}
-	return rest
+	return value
 }

@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	maxParts        = math.MaxUint8
-	maxSenderLength = 20
+	maxParts         = math.MaxUint8
+	maxAddressLength = 20
 	// maxValidity is short enough for SMSCs that refuse a long one outright.
 	maxValidity = 48 * time.Hour
 )
@@ -42,7 +42,7 @@ func (c *client) Send(ctx context.Context, req provider.Request) sms.Outcome {
 }
 
 func (a *attempt) send(ctx context.Context, req *provider.Request, ids *[]string) sms.Outcome {
-	if len(req.From) > maxSenderLength || !isPrintableASCII(req.From) {
+	if len(req.From) > maxAddressLength || !isPrintableASCII(req.From) {
 		return sms.Outcome{Class: sms.Account, Scope: sms.ScopeSender, Reason: "an SMPP sender is up to 20 ASCII characters"}
 	}
 	encoding, texts := sms.Split(req.Text)

@@ -23,6 +23,7 @@ type Link struct {
 	writeTimeout time.Duration
 	wake         chan struct{} // the writer has something to look at
 	done         chan struct{}
+	idleCalls    sync.Pool
 
 	mu       sync.Mutex
 	out      []byte
@@ -40,9 +41,7 @@ type call struct {
 	timer    *time.Timer
 }
 
-var idleCalls = sync.Pool{New: func() any {
-	return &call{response: make(chan PDU, 1), timer: time.NewTimer(time.Hour)}
-}}
+func newCall() any { return &call{response: make(chan PDU, 1), timer: time.NewTimer(time.Hour)} }
 
 // NewLink takes over conn. Nothing moves until Run.
 func NewLink(conn net.Conn, writeTimeout time.Duration) *Link {
@@ -51,6 +50,7 @@ func NewLink(conn net.Conn, writeTimeout time.Duration) *Link {
 		writeTimeout: writeTimeout,
 		wake:         make(chan struct{}, 1),
 		done:         make(chan struct{}),
+		idleCalls:    sync.Pool{New: newCall},
 		calls:        map[uint32]*call{},
 	}
 }
@@ -84,8 +84,8 @@ func (l *Link) Run(handle func(PDU)) {
 // the peer cannot have seen the request. After any other error it may have, and
 // the PDU holds the sequence number that a late response would bear.
 func (l *Link) Call(ctx context.Context, command Command, body []byte, timeout time.Duration) (PDU, error) {
-	c := idleCalls.Get().(*call)
-	defer idleCalls.Put(c)
+	c := l.idleCalls.Get().(*call)
+	defer l.idleCalls.Put(c)
 	sequence, ok := l.request(command, body, c)
 	if !ok {
 		return PDU{}, ErrNotSent
