@@ -23,7 +23,7 @@ func Inspect(r io.Reader, o Options) (Outline, error) {
 	if err != nil {
 		return Outline{}, inFile(o.Name, err)
 	}
-	defer s.close() //nolint:errcheck // nothing was written that could be lost
+	defer s.close()
 	outline := Outline{Sheet: s.sheetName}
 	if s.book != nil {
 		outline.Sheets = sheetNames(s.book)

@@ -124,6 +124,15 @@ func FuzzText(f *testing.F) {
 	})
 }
 
+func FuzzNumberFormat(f *testing.F) {
+	f.Add(`[<5]General" kg";[$€-407]#,##0.00;d mmm`, 1.5)
+	f.Fuzz(func(t *testing.T, code string, value float64) {
+		if code != "" && len(code) < 256 {
+			checkRows(t, workbook(t, sheet{"List", [][]any{{ann, styled{value: value, code: code}}}}), loader.Options{})
+		}
+	})
+}
+
 func FuzzSheet(f *testing.F) {
 	f.Add(oddSheet, oddStrings)
 	f.Fuzz(func(t *testing.T, sheetXML, stringItems string) {

@@ -88,7 +88,7 @@ func rawWorkbook(t fataler, sheetXML, stringItems string) string {
 		"xl/_rels/workbook.xml.rels": `<Relationships><Relationship Id="1" Type="t/worksheet" Target="/xl/one.xml"/>` +
 			`<Relationship Id="2" Type="t/sharedStrings" Target="strings.xml"/><Relationship Id="3" Type="t/styles" Target="styles.xml"/></Relationships>`,
 		"xl/workbook.xml": `<workbook xmlns:r="r"><workbookPr date1904="1"/><sheets><sheet name="One" r:id="1"/></sheets></workbook>`,
-		"xl/styles.xml":   `<styleSheet><cellXfs><xf numFmtId="0"/><xf numFmtId="15"/><xf numFmtId="4"/></cellXfs></styleSheet>`,
+		"xl/styles.xml":   `<styleSheet><cellXfs><xf numFmtId="0"/><xf numFmtId="15"/><xf numFmtId="7"/></cellXfs></styleSheet>`,
 		"xl/strings.xml":  "<sst>" + stringItems + "</sst>",
 		"xl/one.xml":      sheetXML,
 	})
@@ -108,6 +108,12 @@ func TestWorkbookValues(t *testing.T) {
 		{styled{value: 7700900123, code: "00000000000"}, "07700900123", "07700900123"},
 		{styled{value: 12025550143, code: `\+0`}, ann, ann},
 		{styled{value: 1234.5, code: `"$"#,##0.00`}, "1234.5", "$1,234.50"},
+		{styled{value: 2025550143, code: `[<=9999999]###\-####;\(###\)\ ###\-####`}, "(202) 555-0143", "(202) 555-0143"},
+		{styled{value: 1234567890123456, code: "0"}, "1234567890123456", "1234567890123456"},
+		{styled{value: 1.005, code: "0.00"}, "1.005", "1.01"},
+		{styled{value: -1.5, code: "0.00;(0.00)"}, "-1.5", "(1.50)"},
+		{styled{value: 0, code: `0.00;-0.00;"free"`}, "0", "free"},
+		{styled{value: 2.5, code: `General" kg"`}, "2.5", "2.5 kg"},
 		{styled{value: 0.15, id: 9}, "0.15", "15%"},
 		{0.30000000000000004, "0.3", "0.3"},
 		{styled{value: day, code: "d mmm yyyy h:mm AM/PM"}, "2027-03-04 09:30", "4 Mar 2027 9:30 AM"},
@@ -156,6 +162,7 @@ const oddSheet = `<?xml version="1.0"?><x:worksheet xmlns:x="x"><!-- <row> --><x
 <x:row><x:c><x:v>2025550144</x:v></x:c><x:c r="C8" s="1"><x:f>TODAY()</x:f><x:v>44988</x:v></x:c></x:row>
 <x:row><x:c><x:v>2025550145</x:v></x:c><x:c r="C9" s="1" t="d"><x:v>2027-03-04T00:00:00</x:v></x:c></x:row>
 <x:row><x:c><x:v>2025550146</x:v></x:c><x:c r="C10"><x:f>A1</x:f><x:v/></x:c></x:row>
+<x:row><x:c><x:v>2025550147</x:v></x:c><x:c r="C11" s="2"><x:v>12.5</x:v></x:c></x:row>
 </x:sheetData></x:worksheet>`
 
 const oddStrings = `<si><t>phone</t></si>` +
@@ -163,7 +170,7 @@ const oddStrings = `<si><t>phone</t></si>` +
 
 func TestWorkbooksOfOtherWriters(t *testing.T) {
 	file, rows := mustLoad(t, rawWorkbook(t, oddSheet, oddStrings), loader.Options{})
-	expectRows(t, rows, "2025550143 a <b>é\n😀 _x0041_", "2025550144 4-Mar-27", "2025550145 4-Mar-27", "line 10: spreadsheet error")
+	expectRows(t, rows, "2025550143 a <b>é\n😀 _x0041_", "2025550144 4-Mar-27", "2025550145 4-Mar-27", "line 10: spreadsheet error", "2025550147 12.50")
 	if file.Hidden() != 1 {
 		t.Errorf("%d hidden rows", file.Hidden())
 	}

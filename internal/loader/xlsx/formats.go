@@ -8,14 +8,13 @@ import (
 	"time"
 
 	"github.com/xuri/excelize/v2"
-	"github.com/xuri/nfp"
 
 	"smsd/internal/loader/table"
 )
 
 const (
 	maxRemembered = 1 << 14
-	maxCodeLength = 1024 // Excel's own limit is 255 characters
+	digitsKept    = 15 // by Excel; any more are the noise of binary fractions
 	lastDay       = 2958465
 	secondsADay   = 24 * 60 * 60
 )
@@ -28,23 +27,6 @@ type styleSheet struct {
 	Styles []struct {
 		FormatID int `xml:"numFmtId,attr"`
 	} `xml:"cellXfs>xf"`
-}
-
-// class is what a number format does to a value.
-type class int
-
-const (
-	general    class = iota
-	scientific       // shown as general, since it would hide digits
-	numeric
-	date
-	localDate // shown as the reader's computer prefers, which the file does not record
-)
-
-type format struct {
-	class class
-	style excelize.Style
-	cell  string // where the calculator has this format, once it is used
 }
 
 type styledValue struct {
@@ -87,44 +69,6 @@ func (f *formats) close() error {
 	return f.calculator.Close()
 }
 
-// builtInFormat knows the ids of ECMA-376 part 1, 18.8.30.
-func builtInFormat(id int) *format {
-	within := func(from, to int) bool { return from <= id && id <= to }
-	switch {
-	case id == 11, id == 48:
-		return &format{class: scientific}
-	case id == 14, id == 22, within(27, 36), within(50, 58), within(71, 81):
-		return &format{class: localDate}
-	case within(15, 21), within(45, 47):
-		return &format{class: date, style: excelize.Style{NumFmt: id}}
-	case within(5, 8): // money in the reader's currency: the same layouts without a symbol
-		return &format{class: numeric, style: excelize.Style{NumFmt: id + 32}}
-	case within(1, 13), within(37, 44):
-		return &format{class: numeric, style: excelize.Style{NumFmt: id}}
-	default:
-		return &format{class: general}
-	}
-}
-
-func customFormat(code string) *format {
-	if code == "" || code == "@" || strings.EqualFold(code, "general") || len(code) > maxCodeLength {
-		return &format{class: general}
-	}
-	custom := &format{class: numeric, style: excelize.Style{CustomNumFmt: &code}}
-	parser := nfp.NumberFormatParser()
-	for _, section := range parser.Parse(code) {
-		for _, token := range section.Items {
-			switch token.TType {
-			case nfp.TokenTypeDateTimes, nfp.TokenTypeElapsedDateTimes:
-				custom.class = date
-			case nfp.TokenTypeExponential:
-				custom.class = scientific
-			}
-		}
-	}
-	return custom
-}
-
 func (f *formats) ofStyle(style int) *format {
 	if style < 0 || style >= len(f.byStyle) {
 		return &f.unstyled
@@ -136,7 +80,7 @@ func (f *formats) ofStyle(style int) *format {
 func (f *formats) number(stored string, style int) (shown, exact string, err error) {
 	numberFormat := f.ofStyle(style)
 	// Whole numbers, phone numbers among them, mostly need no work.
-	if isDigits(stored) && (numberFormat.class == general || numberFormat.style.NumFmt == 1) {
+	if isDigits(stored) && (numberFormat.class == general && numberFormat.cases == nil || numberFormat.style.NumFmt == 1) {
 		return stored, stored, nil
 	}
 	key := styledValue{numberFormat, stored}
@@ -160,10 +104,9 @@ func (f *formats) read(stored string, numberFormat *format) (reading, error) {
 	}
 	full := stored
 	if !isDigits(stored) {
-		// Excel keeps 15 digits; any more are the noise of binary fractions.
-		rounded, _ := strconv.ParseFloat(strconv.FormatFloat(value, 'e', 14, 64), 64)
-		full = strconv.FormatFloat(rounded, 'f', -1, 64)
+		full = decimal(value)
 	}
+	numberFormat = numberFormat.forValue(value)
 	isDay := value >= 0 && value <= lastDay
 	switch class := numberFormat.class; {
 	case class == localDate && isDay:
@@ -172,8 +115,10 @@ func (f *formats) read(stored string, numberFormat *format) (reading, error) {
 	case class == date && isDay:
 		shown, err := f.show(full, numberFormat)
 		return reading{shown, f.iso(value)}, err
-	case class == numeric:
-		shown, err := f.show(full, numberFormat)
+	case class == worded:
+		return reading{table.Trim(numberFormat.inWords(full)), full}, nil
+	case class == numeric && math.Abs(value) < math.Pow10(digitsKept):
+		shown, err := f.show(roundingUp(value, full), numberFormat)
 		if onlyDecorates(shown, full) {
 			full = shown
 		}
@@ -184,6 +129,19 @@ func (f *formats) read(stored string, numberFormat *format) (reading, error) {
 	default:
 		return reading{full, full}, nil
 	}
+}
+
+func decimal(value float64) string {
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(value, 'e', digitsKept-1, 64), 64)
+	return strconv.FormatFloat(rounded, 'f', -1, 64)
+}
+
+// roundingUp nudges a half such as 1.005, which Excel shows as 1.01 though its binary form is just below.
+func roundingUp(value float64, full string) string {
+	if len(full) < digitsKept-3 && strings.Contains(full, ".") && strings.HasSuffix(full, "5") {
+		return decimal(value * (1 + 2e-14))
+	}
+	return full
 }
 
 // onlyDecorates reports whether a format has just added what a phone number
