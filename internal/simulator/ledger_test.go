@@ -14,10 +14,10 @@ func TestTheFullestSecondSlides(t *testing.T) {
 		l := newLedger(0, false)
 		// Whole seconds hold 4 and 5. The second from 0.9 s holds 7, since the last comes just after it.
 		for _, step := range []struct {
-			after    time.Duration
-			segments int
+			afterMillis int
+			segments    int
 		}{{0, 1}, {900, 3}, {200, 4}, {800, 1}} {
-			time.Sleep(step.after * time.Millisecond)
+			time.Sleep(time.Duration(step.afterMillis) * time.Millisecond)
 			l.admit(&Message{Segments: step.segments}, &Behaviour{})
 		}
 		if got := l.Stats().FullestSecond; got != 7 {

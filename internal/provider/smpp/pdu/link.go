@@ -252,7 +252,7 @@ func (l *Link) end(cause error) {
 		return
 	}
 	l.err = cause
-	go l.conn.Close() //nolint:errcheck // closing TLS writes, and may block
+	go l.conn.Close() // closing TLS writes, and may block
 	for sequence, c := range l.calls {
 		delete(l.calls, sequence)
 		c.response <- PDU{}

@@ -105,7 +105,7 @@ func TestPartsAreReadInEveryForm(t *testing.T) {
 
 func TestTruncatedMessagesAreRefused(t *testing.T) {
 	body := (&Message{Source: NewAddress("Acme"), Data: []byte("hello")}).Append(nil)
-	for end := range len(body) {
+	for end := range body {
 		if _, err := ParseMessage(PDU{Command: DeliverSM, Body: body[:end]}); !errors.Is(err, ErrMalformed) {
 			t.Errorf("%d of %d octets: %v", end, len(body), err)
 		}
