@@ -23,7 +23,7 @@ rate = "50/s"                     # segments
 # [[template]]
 # name = "shipped"
 # text = "您的订单{{order}}已发货"
-# codes = { alibaba = "SMS_123456789" }   # keyed by the provider's name above
+# codes = { main = "SMS_123456789" }   # keyed by the provider's name above
 `
 
 // Settings are the keys of type = "alibaba".

@@ -4,7 +4,7 @@ import (
 	"context"
 	"crypto"
 	"crypto/rsa"
-	_ "crypto/sha1" //nolint:gosec // signature version 1, a topic's default
+	_ "crypto/sha1" // signature version 1, a topic's default
 	"crypto/x509"
 	"encoding/base64"
 	"encoding/json"

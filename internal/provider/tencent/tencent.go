@@ -26,7 +26,7 @@ rate = "50/s"                     # segments
 # [[template]]
 # name = "shipped"
 # text = "您的订单{{order}}已发货"
-# codes = { tencent = "1234567" }   # keyed by the provider's name above
+# codes = { main = "1234567" }   # keyed by the provider's name above
 `
 
 // Settings are the keys of type = "tencent".

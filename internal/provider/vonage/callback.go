@@ -2,8 +2,8 @@ package vonage
 
 import (
 	"crypto/hmac"
-	"crypto/md5"  //nolint:gosec // the account's setting picks the hash
-	"crypto/sha1" //nolint:gosec // likewise
+	"crypto/md5"
+	"crypto/sha1"
 	"crypto/sha256"
 	"crypto/sha512"
 	"encoding/hex"
