@@ -8,7 +8,8 @@ import "cmp"
 type LaneKey struct {
 	Campaign string `json:"campaign"`
 	Priority int    `json:"priority,omitempty"`
-	Country  Region `json:"country,omitempty"` // empty while the number lacks a region
+	Country  Region `json:"country,omitempty"`
+	NoRegion bool   `json:"no_region,omitempty"` // the number has no country code, and no region is set
 	Zones    Zones  `json:"zones,omitempty"`
 	Template string `json:"template,omitempty"`
 	Sender   string `json:"sender,omitempty"`

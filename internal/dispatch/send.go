@@ -1,0 +1,136 @@
+package dispatch
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"smsd/internal/outbox"
+	"smsd/internal/provider"
+	"smsd/internal/sms"
+)
+
+// send is one row in one worker's hands. Its Class stays empty if the request is never started.
+type send struct {
+	sms.Outcome
+	row      *outbox.Row
+	gate     *gate
+	segments int // as this provider counts them
+	deadline sms.Instant
+
+	probe        bool
+	testsBreaker bool
+	oneTooMany   bool // of the same refusal
+
+	halts    int64 // the gate's count when the row was pulled
+	pulled   time.Time
+	slot     time.Time
+	startBy  time.Time // zero when the rate is unlimited
+	started  time.Time
+	took     time.Duration
+	answered sms.Instant
+	recorded sms.State // empty if the row was no longer ours
+}
+
+const defaultPause = time.Second
+
+func (s *send) pause() time.Duration { return cmp.Or(s.RetryAfter, defaultPause) }
+
+func (d *Dispatcher) send(pulled []*send) {
+	if len(pulled) > 0 {
+		d.commitLag.add(time.Since(pulled[0].pulled))
+	}
+	for _, s := range pulled {
+		if s.gate.limiter == nil {
+			go d.work(s)
+		} else {
+			s.gate.paced <- s
+		}
+	}
+}
+
+// work is a worker's whole life.
+func (d *Dispatcher) work(s *send) {
+	g := s.gate
+	if d.mayStart(s) {
+		if done, err := g.breaker.Allow(); err == nil {
+			s.started = time.Now()
+			s.Outcome = g.gateway.Send(context.Background(), d.request(s))
+			s.took, s.answered = time.Since(s.started), sms.InstantOf(d.store.Now())
+			done(health(s.Class))
+		}
+	}
+	halt := (s.Class == sms.Throttled || s.Class == sms.Account) && s.Scope == sms.ScopeProvider
+	d.answers <- s
+	if halt {
+		g.halts.Add(1) // after the answer, so that a turn which sees the count has the answer too
+	}
+}
+
+func (d *Dispatcher) mayStart(s *send) bool {
+	now := time.Now()
+	return s.halts == s.gate.halts.Load() &&
+		now.Sub(s.pulled) < d.lease.length/2 &&
+		(s.startBy.IsZero() || !now.After(s.startBy)) &&
+		(s.deadline == sms.Never || sms.InstantOf(d.store.Now()) < s.deadline)
+}
+
+func (d *Dispatcher) request(s *send) provider.Request {
+	row := s.row
+	request := provider.Request{
+		Key: row.Key, To: row.Phone, From: d.config.SenderAt(&s.gate.Provider, row.Sender), Text: row.Content,
+		Template: row.Template, Accepted: row.Parts.IDs(),
+	}
+	if s.deadline != sms.Never {
+		request.Validity = max(s.deadline.Sub(sms.InstantOf(d.store.Now())), time.Second)
+	}
+	return request
+}
+
+func (d *Dispatcher) gatherAnswers() []*send {
+	for _, g := range d.gates {
+		g.haltsHeard = g.halts.Load()
+	}
+	for range len(d.answers) {
+		d.hear(<-d.answers)
+	}
+	answered := d.unrecorded
+	d.unrecorded = nil
+	return answered
+}
+
+func (d *Dispatcher) hear(s *send) {
+	d.unrecorded = append(d.unrecorded, s)
+	s.gate.free(s)
+	if s.Class == "" {
+		return
+	}
+	s.gate.hear(s)
+	d.stopping = d.stopping || d.Mode == Once
+	if d.Observe != nil {
+		d.Observe(s.gate.Name, s.Class, s.took)
+	}
+}
+
+// release lets go of sends whose outcomes are committed.
+func (d *Dispatcher) release(answered []*send) {
+	d.inHand -= len(answered)
+	for _, s := range answered {
+		if s.Class == "" {
+			continue
+		}
+		if s.recorded.Finished() {
+			d.lease.finished[s.row.Campaign]++
+		}
+		line := d.Log.Info()
+		if s.Class == sms.InDoubt {
+			line = d.Log.Warn()
+		}
+		if s.Reason != "" {
+			line.Str("event.reason", s.Reason)
+		}
+		line.Int64("sms.id", s.row.Key.ID).Str("sms.campaign", s.row.Campaign).Str("sms.to", s.row.Phone.Masked()).
+			Str("sms.provider", s.gate.Name).Str("sms.state", string(s.recorded)).
+			Int64("event.duration", s.took.Nanoseconds()).Msg(string(s.Class))
+	}
+}

@@ -1,0 +1,120 @@
+package outbox
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"smsd/internal/sms"
+)
+
+func (q *session) campaigns(where string, args ...any) (campaigns []*sms.Campaign) {
+	var c sms.Campaign
+	var hours []byte
+	var ttl int64
+	q.rows(`SELECT name, priority, paused, hours, ttl_ms, budget, essential, redact, created_ms, cancelled_ms FROM sms_campaign WHERE `+where, args...).
+		each([]any{&c.Name, &c.Priority, &c.Paused, &hours, &ttl, &c.Budget, &c.Essential, &c.Redact, &c.Created, &c.Cancelled}, func() {
+			c.TTL, c.Window = time.Duration(ttl)*time.Millisecond, sms.Window{}
+			if len(hours) > 0 {
+				q.fail(c.Window.UnmarshalText(hours))
+			}
+			campaigns = append(campaigns, new(c))
+		})
+	return campaigns
+}
+
+// Campaign returns a campaign's settings, creating it if it is new.
+func (tx *Tx) Campaign(name string) *sms.Campaign {
+	if tx.view != nil && tx.view.Campaigns[name] != nil {
+		return tx.view.Campaigns[name]
+	}
+	if c := tx.known[name]; c != nil {
+		return c
+	}
+	c := &sms.Campaign{Name: name, Created: tx.Now}
+	if found := tx.campaigns(`name = ?`, name); len(found) > 0 {
+		c = found[0]
+	} else {
+		tx.SaveCampaign(c)
+	}
+	tx.known[name] = c
+	return c
+}
+
+// SaveCampaign writes a campaign's settings.
+func (tx *Tx) SaveCampaign(c *sms.Campaign) {
+	hours := ""
+	if !c.Window.IsZero() {
+		hours = c.Window.String()
+	}
+	tx.exec(`INSERT INTO sms_campaign (name, priority, paused, hours, ttl_ms, budget, essential, redact, created_ms, cancelled_ms, turn)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) `+
+		replacing("priority", "paused", "hours", "ttl_ms", "budget", "essential", "redact", "cancelled_ms", "turn"),
+		c.Name, c.Priority, c.Paused, hours, c.TTL.Milliseconds(), c.Budget, c.Essential, c.Redact, c.Created, c.Cancelled, tx.turn)
+}
+
+func (tx *Tx) changeCampaign(name string, change func(*sms.Campaign)) *sms.Campaign {
+	c := tx.Campaign(name)
+	ttl := c.TTL
+	change(c)
+	tx.SaveCampaign(c)
+	if c.TTL != ttl { // any row may now be the first to expire
+		tx.exec(`UPDATE sms_lane SET expires_ms = 0, turn = ? WHERE campaign = ?`, tx.turn, name)
+	}
+	return c
+}
+
+// ChangeCampaign applies change to a campaign, which need not exist yet.
+func (s *Store) ChangeCampaign(ctx context.Context, name string, change func(*sms.Campaign)) (changed sms.Campaign, err error) {
+	err = s.write(ctx, func(tx *Tx) { changed = *tx.changeCampaign(name, change) })
+	return changed, err
+}
+
+// FindCampaign returns a campaign's settings, and whether it has any settings or messages.
+func (s *Store) FindCampaign(ctx context.Context, name string) (campaign sms.Campaign, found bool, err error) {
+	campaign.Name = name
+	err = s.snapshot(ctx, func(q *session) {
+		if stored := q.campaigns(`name = ?`, name); len(stored) > 0 {
+			campaign, found = *stored[0], true
+			return
+		}
+		found = q.row(`SELECT 1 FROM sms FORCE INDEX (sms_order) WHERE state = 'queued' AND lane = 0 AND `+uncheckedCampaign+` = ? LIMIT 1`, name).
+			into(new(int))
+	})
+	return campaign, found, err
+}
+
+// markRunning notes that campaigns have work, if a hook wants to hear when it ends.
+func (tx *Tx) markRunning(names []string) {
+	if tx.subscribed(sms.CampaignFinished) {
+		tx.exec(`UPDATE sms_campaign SET running = 1 WHERE running = 0 AND name IN (?)`, in(slices.Compact(slices.Sorted(slices.Values(names)))))
+	}
+}
+
+// AnnounceFinished stores an event for each running campaign that has no messages left.
+func (s *Store) AnnounceFinished(ctx context.Context) error {
+	if len(s.options.Hooks[sms.CampaignFinished]) == 0 {
+		return nil
+	}
+	finished := func(q *session) []string {
+		return column[string](q.rows(`SELECT name FROM sms_campaign WHERE running = 1
+			AND name NOT IN (SELECT campaign FROM sms_lane WHERE head_due <> ? AND hidden = 0)
+			AND name NOT IN (SELECT campaign FROM sms FORCE INDEX (sms_order) WHERE state = 'sending')
+			AND NOT `+anyUnchecked, sms.Never))
+	}
+	var names []string
+	if err := s.read(ctx, func(q *session) { names = finished(q) }); err != nil || len(names) == 0 {
+		return err
+	}
+	return s.write(ctx, func(tx *Tx) {
+		for _, name := range finished(tx.session) {
+			data := campaignEvent{Campaign: name, Counts: map[sms.State]int64{}}
+			for _, total := range tx.totals(`campaign = ?`, name) {
+				data.Counts[total.State] += total.Messages
+				data.Cost += total.Cost
+			}
+			announce(tx, sms.CampaignFinished, "", data)
+			tx.exec(`UPDATE sms_campaign SET running = 0 WHERE name = ?`, name)
+		}
+	})
+}

@@ -1,0 +1,139 @@
+package outbox
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/json"
+	"maps"
+	"slices"
+
+	"smsd/internal/sms"
+)
+
+// laneID is a hash of the key, so a writer names a lane without looking it up.
+func laneID(key sms.LaneKey) int64 {
+	sum := sha256.Sum256([]byte(encode(key)))
+	return int64(binary.BigEndian.Uint64(sum[:])>>1 | 1) //nolint:gosec // the top bit is clear
+}
+
+type storedLane struct {
+	sms.Lane
+	hidden bool
+}
+
+func (q *session) lanes(where string, args ...any) (lanes []storedLane) {
+	var lane storedLane
+	var key []byte
+	q.rows(`SELECT id, head_due, head_id, expires_ms, hidden, lane_key FROM sms_lane WHERE `+where, args...).
+		each([]any{&lane.ID, &lane.Head.Due, &lane.Head.ID, &lane.Expires, &lane.hidden, &key}, func() {
+			lane.LaneKey = sms.LaneKey{}
+			q.fail(json.Unmarshal(key, &lane.LaneKey))
+			lanes = append(lanes, lane)
+		})
+	return lanes
+}
+
+func (q *session) lanesOf(rows []*Row) map[int64]storedLane {
+	ids := slices.Compact(slices.Sorted(slices.Values(mapSlice(rows, func(r *Row) int64 { return r.lane }))))
+	lanes := map[int64]storedLane{}
+	for _, lane := range q.lanes(`id IN (?)`, in(ids)) {
+		lanes[lane.ID] = lane
+	}
+	return lanes
+}
+
+// placed gives each row the lane that its key names.
+func (tx *Tx) placed(rows []*Row) []*Row {
+	ids := map[sms.LaneKey]int64{}
+	for _, row := range rows {
+		if row.lane = ids[row.LaneKey]; row.lane == 0 {
+			row.lane = laneID(row.LaneKey)
+			ids[row.LaneKey] = row.lane
+		}
+	}
+	return rows
+}
+
+// fillLanes tells lanes of the rows just put in them.
+func (tx *Tx) fillLanes(rows []*Row) {
+	if len(rows) == 0 {
+		return
+	}
+	lanes := map[int64]*sms.Lane{}
+	for _, row := range rows {
+		lane := lanes[row.lane]
+		if lane == nil {
+			lane = &sms.Lane{LaneKey: row.LaneKey, ID: row.lane, Head: row.Position(), Expires: sms.Never}
+			lanes[row.lane] = lane
+		}
+		if row.Position().Compare(lane.Head) < 0 {
+			lane.Head = row.Position()
+		}
+		lane.Expires = min(lane.Expires, tx.Campaign(row.Campaign).Deadline(row.Expires, row.Start))
+	}
+	fill := bulk[*sms.Lane]{
+		into: "INSERT INTO sms_lane",
+		fields: []field[*sms.Lane]{
+			number("id", func(l *sms.Lane) int64 { return l.ID }),
+			text("campaign", func(l *sms.Lane) string { return l.Campaign }),
+			number("import_id", func(l *sms.Lane) int64 { return l.Import }),
+			flag("hidden", func(*sms.Lane) bool { return tx.hidden }),
+			number("head_due", func(l *sms.Lane) sms.Instant { return l.Head.Due }),
+			number("head_id", func(l *sms.Lane) int64 { return l.Head.ID }),
+			number("expires_ms", func(l *sms.Lane) sms.Instant { return l.Expires }),
+			number("turn", func(*sms.Lane) int64 { return tx.turn }),
+			text("lane_key", func(l *sms.Lane) string { return encode(l.LaneKey) }),
+		},
+		onConflict: `ON DUPLICATE KEY UPDATE
+			head_id = CASE WHEN (VALUES(head_due), VALUES(head_id)) < (head_due, head_id) THEN VALUES(head_id) ELSE head_id END,
+			head_due = LEAST(head_due, VALUES(head_due)), expires_ms = LEAST(expires_ms, VALUES(expires_ms)), turn = VALUES(turn)`,
+	}
+	filled := slices.Collect(maps.Values(lanes))
+	fill.write(tx.session, filled)
+	if !tx.hidden {
+		tx.markRunning(mapSlice(filled, func(l *sms.Lane) string { return l.Campaign }))
+	}
+	tx.view.markStale()
+}
+
+// fromHead selects a lane's rows in order. Starting at the head spares InnoDB
+// from stepping over the entries of deleted rows that it has not yet purged.
+const fromHead = ` FROM sms FORCE INDEX (sms_order) WHERE state = 'queued' AND lane = ? AND priority = ?
+	AND due_ms >= ? AND (due_ms > ? OR (due_ms = ? AND id >= ?)) ORDER BY due_ms, id LIMIT ?`
+
+func headArgs(lane *sms.Lane, limit int) []any {
+	due := int64(lane.Head.Due)
+	return []any{lane.ID, lane.Priority, due, due, due, lane.Head.ID, limit}
+}
+
+func (tx *Tx) writeHeads() {
+	for _, lane := range tx.advanced {
+		tx.exec(`UPDATE sms_lane SET head_due = ?, head_id = ?, turn = ? WHERE id = ?`, lane.Head.Due, lane.Head.ID, tx.turn, lane.ID)
+	}
+	clear(tx.advanced)
+}
+
+// findHeads looks up the first row of each lane that may have lost it.
+func (tx *Tx) findHeads() {
+	for _, stored := range tx.lanes(`id IN (?)`, in(slices.Collect(maps.Keys(tx.thinned)))) {
+		lane, head := stored.Lane, sms.Position{Due: sms.Never}
+		tx.row(`SELECT due_ms, id`+fromHead, headArgs(&lane, 1)...).into(&head.Due, &head.ID)
+		lane.Head = head
+		tx.advanced[lane.ID] = &lane
+		tx.view.markStale()
+	}
+	clear(tx.thinned)
+	tx.writeHeads()
+}
+
+// dropEmptyLanes forgets lanes that no message uses. A daemon that missed
+// their emptying finds out on its next pull.
+func (tx *Tx) dropEmptyLanes() {
+	tx.exec(`DELETE FROM sms_lane WHERE id IN (?)`, in(column[int64](tx.rows(`SELECT id FROM sms_lane l
+		WHERE head_due = ? AND turn < ? AND NOT EXISTS (
+			SELECT 1 FROM sms FORCE INDEX (sms_order) WHERE state IN ('queued', 'sending') AND lane = l.id)`,
+		sms.Never, tx.turn-emptyLaneTurns))))
+}
+
+// emptyLaneTurns gives every daemon time to read that a lane is empty.
+const emptyLaneTurns = 1000

@@ -1,0 +1,61 @@
+package outbox
+
+import (
+	"encoding/json"
+	"strconv"
+)
+
+// listLimit stays under the size at which MariaDB turns a list into a subquery.
+const listLimit = 900
+
+// list is the argument of "IN (?)". A statement may have one. A long list is
+// taken in chunks, and an empty one matches nothing.
+type list interface {
+	len() int
+	slice(from, to int) list
+	values() []any
+	json() string
+}
+
+type listOf[T ~int64 | ~string] []T
+
+func in[T ~int64 | ~string](keys []T) list { return listOf[T](keys) }
+
+func (l listOf[T]) len() int                { return len(l) }
+func (l listOf[T]) slice(from, to int) list { return l[from:to] }
+
+func (l listOf[T]) values() []any {
+	values := make([]any, len(l))
+	for i, key := range l {
+		values[i] = key
+	}
+	return values
+}
+
+func (l listOf[T]) json() string { return encode([]T(l)) }
+
+func findList(args []any) (int, list) {
+	for i, arg := range args {
+		if keys, ok := arg.(list); ok {
+			return i, keys
+		}
+	}
+	return 0, nil
+}
+
+// encode writes one of this package's own types, which cannot fail to marshal.
+func encode[T any](value T) string {
+	text, err := json.Marshal(value)
+	if err != nil {
+		panic("outbox: " + strconv.Quote(err.Error()))
+	}
+	return string(text)
+}
+
+func mapSlice[T, U any](items []T, convert func(T) U) []U {
+	converted := make([]U, len(items))
+	for i, item := range items {
+		converted[i] = convert(item)
+	}
+	return converted
+}

@@ -1,0 +1,146 @@
+package outbox
+
+import (
+	"slices"
+
+	"smsd/internal/sms"
+)
+
+// shelfSize is how many finished messages share a shelf of sms_log's indexes.
+const shelfSize = 1 << 14
+
+// Tx is a write transaction. Changes to messages are gathered, and written in
+// a few large statements by flush.
+type Tx struct {
+	*session
+	// Now is the database's time when the turn was taken.
+	Now sms.Instant
+
+	turn       int64
+	loggedEver int64
+	view       *View // nil outside Store.Turn
+
+	added, requeued, finished []*Row
+	wantIDs                   bool // of added rows
+	hidden                    bool // added rows belong to an import that is not ready
+	counted                   map[totalKey]Total
+	events                    []event
+	known                     map[string]*sms.Campaign
+	advanced                  map[int64]*sms.Lane // heads moved by a pull
+	thinned                   map[int64]bool      // lanes that lost rows in any other way
+}
+
+func newTx(q *session) *Tx {
+	return &Tx{
+		session:  q,
+		counted:  map[totalKey]Total{},
+		known:    map[string]*sms.Campaign{},
+		advanced: map[int64]*sms.Lane{},
+		thinned:  map[int64]bool{},
+	}
+}
+
+// Requeue puts a row back in the queue, in the lane that its key now names.
+// Any Cost it carries was spent on a send that may have gone out.
+func (tx *Tx) Requeue(row *Row) {
+	if row.Cost != 0 {
+		tx.count(totalKey{row.Campaign, sms.Unknown, row.Reason}, Total{Cost: row.Cost})
+	}
+	row.State = sms.Queued
+	tx.requeued = append(tx.requeued, row)
+}
+
+// Finish moves a row to the history.
+func (tx *Tx) Finish(row *Row, state sms.State) {
+	if row.Doubt && state.NeverSent() {
+		row.Explain("may have gone out, then "+string(state), "")
+		state = sms.Unknown
+	}
+	if tx.Campaign(row.Campaign).Redact {
+		row.Content, row.Error = "", row.Reason
+	}
+	row.State, row.Finished, row.ProviderID = state, tx.Now, clip(row.ProviderID, idLength)
+	tx.finished = append(tx.finished, row)
+	tx.tally(row, 1)
+	tx.announceState(row)
+}
+
+func (tx *Tx) flush() {
+	tx.writeFinished()
+	tx.writeHeads()
+	replaceRows.write(tx.session, tx.placed(tx.requeued))
+	tx.writeAdded()
+	tx.fillLanes(slices.Concat(tx.requeued, tx.added))
+	tx.findHeads()
+	tx.writeTotals()
+	tx.writeEvents()
+	tx.added, tx.requeued, tx.finished = nil, nil, nil
+}
+
+func (tx *Tx) writeAdded() {
+	if len(tx.added) == 0 {
+		return
+	}
+	var before, id, nonce int64
+	if tx.wantIDs {
+		before = tx.lastID()
+	}
+	insertRows.write(tx.session, tx.placed(tx.added))
+	if !tx.wantIDs {
+		return
+	}
+	// Ids are read back because servers differ in how they number a many-row INSERT.
+	ids := make(map[int64]int64, len(tx.added))
+	tx.rows(`SELECT id, nonce FROM sms FORCE INDEX (PRIMARY) WHERE id > ? AND lane <> 0`, before).
+		each([]any{&id, &nonce}, func() { ids[nonce] = id })
+	for _, row := range tx.added {
+		row.Key.ID = ids[row.Key.Nonce]
+	}
+}
+
+func (tx *Tx) lastID() (id int64) {
+	tx.row(`SELECT COALESCE(MAX(id), 0) FROM sms`).into(&id)
+	return id
+}
+
+type part struct {
+	shelf, id  int64
+	providerID string
+}
+
+var insertParts = bulk[part]{into: "INSERT IGNORE INTO sms_part", fields: []field[part]{
+	number("shelf", func(p part) int64 { return p.shelf }),
+	text("provider_id", func(p part) string { return p.providerID }),
+	number("id", func(p part) int64 { return p.id }).always(),
+}}
+
+func (tx *Tx) writeFinished() {
+	if len(tx.finished) == 0 {
+		return
+	}
+	shelf := tx.loggedEver / shelfSize
+	ids := make([]int64, 0, len(tx.finished))
+	var parts []part
+	for _, row := range tx.finished {
+		if !row.moved {
+			ids = append(ids, row.Key.ID)
+		}
+		if row.State == sms.Sent {
+			for _, providerID := range row.Parts.IDs() {
+				parts = append(parts, part{shelf, row.Key.ID, providerID})
+			}
+		}
+	}
+	logRows(shelf).write(tx.session, tx.finished)
+	insertParts.write(tx.session, parts)
+	tx.deleteRows(ids)
+	tx.loggedEver += int64(len(tx.finished))
+	tx.exec(`UPDATE sms_meta SET logged = ?`, tx.loggedEver)
+	tx.exec(`INSERT INTO sms_shelf (id, opened_ms, closed_ms) VALUES (?, ?, ?) `+replacing("closed_ms"), shelf, tx.Now, tx.Now)
+}
+
+// deleteRows names the index because a scan, which MySQL prefers on a small
+// table, would wait for an application's uncommitted INSERT.
+func (tx *Tx) deleteRows(ids []int64) {
+	tx.exec(`DELETE sms FROM sms FORCE INDEX (PRIMARY) WHERE id IN (?)`, in(ids))
+}

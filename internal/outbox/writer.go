@@ -1,0 +1,147 @@
+package outbox
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"time"
+
+	"smsd/internal/sms"
+)
+
+const (
+	// SQLite has no queue of waiting processes. They poll, and one that has
+	// written for a long stretch stands back for long enough to be noticed.
+	pollInterval = 500 * time.Microsecond
+	longStretch  = 150 * time.Millisecond
+	standBack    = 2 * time.Millisecond
+
+	patience = 30 * time.Second // for the turn, before a command gives up
+)
+
+// writer is this process's one writing connection.
+type writer struct {
+	db   *sql.DB
+	free chan struct{} // goroutines get it in the order they asked
+
+	kept                *session // on SQLite, with its prepared statements
+	stretchBegan, ended time.Time
+}
+
+func newWriter(db *sql.DB) *writer {
+	w := &writer{db: db, free: make(chan struct{}, 1)}
+	w.free <- struct{}{}
+	return w
+}
+
+func (w *writer) close() error {
+	<-w.free
+	defer func() { w.free <- struct{}{} }()
+	if w.kept != nil {
+		w.kept.release()
+		w.kept = nil
+	}
+	return w.db.Close()
+}
+
+// write runs work in a transaction, again if another writer made it roll back.
+// After any other error the commit may or may not have happened.
+func (s *Store) write(ctx context.Context, work func(*Tx)) error {
+	for began := time.Now(); ; time.Sleep(pollInterval) {
+		err := s.writeOnce(ctx, work)
+		if !s.dialect.contended(err) || time.Since(began) > patience {
+			return s.explain(err)
+		}
+	}
+}
+
+// writeOnce calls work at most once. Cancelling ctx only ends the wait for the
+// turn: a transaction cut short would leave its outcome in doubt.
+func (s *Store) writeOnce(ctx context.Context, work func(*Tx)) error {
+	w := s.writer
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	select {
+	case <-w.free:
+		defer func() { w.free <- struct{}{} }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	q, err := s.takeTurn(ctx)
+	if err != nil {
+		return err
+	}
+	began := time.Now()
+	tx := newTx(q)
+	tx.turn = s.readMeta(q, "logged", &tx.loggedEver)
+	tx.Now = sms.InstantOf(s.Now())
+	if q.err == nil {
+		work(tx)
+		tx.flush()
+		q.commit()
+	}
+	err = q.err
+	s.endTurn(q)
+	if err == nil {
+		s.noteTurn(tx.turn)
+	}
+	if s.options.Observe != nil {
+		s.options.Observe(time.Since(began))
+	}
+	return err
+}
+
+func (s *Store) takeTurn(ctx context.Context) (*session, error) {
+	w := s.writer
+	if s.dialect.embedded() && time.Since(w.ended) < standBack && time.Since(w.stretchBegan) > longStretch {
+		time.Sleep(standBack)
+	}
+	if time.Since(w.ended) >= standBack {
+		w.stretchBegan = time.Now()
+	}
+	for began := time.Now(); ; time.Sleep(pollInterval) {
+		q, err := s.writingSession(ctx)
+		if err == nil {
+			q.begin(`START TRANSACTION`)
+			q.exec(`UPDATE sms_meta SET turn = turn + 1`)
+			if err = q.err; err == nil {
+				return q, nil
+			}
+			s.endTurn(q)
+		}
+		if !s.dialect.contended(err) || time.Since(began) > patience || ctx.Err() != nil {
+			return nil, errors.Join(ctx.Err(), err)
+		}
+	}
+}
+
+func (s *Store) writingSession(ctx context.Context) (*session, error) {
+	q := s.writer.kept
+	if q == nil {
+		conn, err := s.writer.db.Conn(ctx)
+		if err != nil {
+			return nil, err
+		}
+		q = &session{ctx: context.Background(), conn: conn, store: s}
+	}
+	if s.dialect.embedded() && q.statements == nil {
+		q.statements = map[string]*sql.Stmt{}
+		s.writer.kept = q
+	}
+	return q, nil
+}
+
+func (s *Store) endTurn(q *session) {
+	w := s.writer
+	w.ended = time.Now()
+	if q.broken {
+		q.rollback()
+	}
+	if w.kept != nil && (q.err == nil || s.dialect.contended(q.err)) {
+		q.err, q.broken = nil, false
+		return
+	}
+	q.release()
+	w.kept = nil
+}
