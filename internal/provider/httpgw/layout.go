@@ -81,7 +81,7 @@ func (l *layout) setBody(s *Settings) (err error) {
 		key = "body"
 		l.body, err = parseDocument("", gjson.Parse(s.Body))
 	}
-	if err == nil && !(l.uses(slotText) && l.uses(slotTo, slotToDigits)) {
+	if err == nil && (!l.uses(slotText) || !l.uses(slotTo, slotToDigits)) {
 		return bad(key, `must use {{text}}, and {{to}} or {{to_digits}}, as in { phone = "{{to}}", message = "{{text}}" }`)
 	}
 	return err

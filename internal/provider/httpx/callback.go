@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"maps"
 	"net/http"
 	"net/url"
 
@@ -41,9 +42,7 @@ func CallbackFields(r *http.Request, body []byte) (gjson.Result, url.Values, err
 	if err != nil {
 		return gjson.Result{}, nil, errors.New("the callback is neither JSON nor a form")
 	}
-	for name, values := range form {
-		fields[name] = values
-	}
+	maps.Copy(fields, form)
 	return gjson.Result{}, fields, nil
 }
 

@@ -2,8 +2,10 @@ package httpx
 
 import (
 	"cmp"
+	"html"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -28,9 +30,7 @@ func newSecrets(lists ...[]string) secrets {
 		_, credential, _ := strings.Cut(secret, " ")
 		for _, text := range []string{secret, credential} {
 			if len(text) >= minSecret {
-				inJSON := strings.Trim(string(gjson.AppendJSONString(nil, text)), `"`)
-				spellings = append(spellings, text, url.QueryEscape(text), url.PathEscape(text),
-					inJSON, strings.ReplaceAll(inJSON, "/", `\/`))
+				spellings = append(spellings, spell(text)...)
 			}
 		}
 	}
@@ -41,6 +41,16 @@ func newSecrets(lists ...[]string) secrets {
 		pairs = append(pairs, spelling, "[secret]")
 	}
 	return secrets{strings.NewReplacer(pairs...)}
+}
+
+// spell lists the ways that a server may quote text.
+func spell(text string) []string {
+	spellings := []string{text, url.QueryEscape(text), url.PathEscape(text), html.EscapeString(text)}
+	for _, quoted := range []string{strconv.Quote(text), string(gjson.AppendJSONString(nil, text))} {
+		inJSON := quoted[1 : len(quoted)-1]
+		spellings = append(spellings, inJSON, strings.ReplaceAll(inJSON, "/", `\/`))
+	}
+	return spellings
 }
 
 // scrub makes text one short, printable line with no secret in it.

@@ -19,10 +19,10 @@ import (
 
 // The values that the suite sends with.
 const (
-	To           sms.Phone = "+8613900000000"
-	From                   = "Acme"
-	TemplateCode           = "T100"
-	CallbackURL            = "https://smsd.invalid/callbacks/main/callback-token"
+	To           = sms.Phone("+8613900000000")
+	From         = "Acme"
+	TemplateCode = "T100"
+	CallbackURL  = "https://smsd.invalid/callbacks/main/callback-token"
 )
 
 // Key is the key of the suite's messages.

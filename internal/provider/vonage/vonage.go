@@ -11,8 +11,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tidwall/gjson"
-
 	"smsd/internal/provider"
 	"smsd/internal/provider/httpx"
 	"smsd/internal/sms"
@@ -106,26 +104,30 @@ func (g *gateway) Send(ctx context.Context, req provider.Request) sms.Outcome {
 // judge reads one answer for each part of the message.
 func judge(reply httpx.Reply) sms.Outcome {
 	var ids []string
-	var refused gjson.Result
-	for _, part := range reply.JSON().Get("messages").Array() {
-		id := part.Get("message-id").String()
-		switch status := part.Get("status").String(); {
+	var code, detail string
+	parts := reply.JSON().Get("messages").Array()
+	readable := true
+	for _, part := range parts {
+		switch status, id := part.Get("status").String(), part.Get("message-id").String(); {
 		case status == "0" && id != "":
 			ids = append(ids, id)
 		case status == "0" || status == "":
-			return sendCodes.Refusal(reply, "", "")
-		case !refused.Exists():
-			refused = part
+			readable = false
+		case code == "":
+			code, detail = status, part.Get("error-text").String()
 		}
 	}
-	if len(ids) > 0 && !refused.Exists() {
-		return sms.Outcome{Class: sms.Accepted, IDs: ids}
+	if !readable {
+		code, detail = "", ""
 	}
-	outcome := sendCodes.Refusal(reply, refused.Get("status").String(), refused.Get("error-text").String())
-	if len(ids) > 0 {
-		return partlyAccepted(ids, outcome.Reason+": "+outcome.Detail)
+	if len(ids) == 0 {
+		return sendCodes.Refusal(reply, code, detail)
 	}
-	return outcome
+	if len(ids) < len(parts) {
+		refusal := sendCodes.Refusal(reply, code, detail)
+		return partlyAccepted(ids, refusal.Reason+": "+refusal.Detail)
+	}
+	return sms.Outcome{Class: sms.Accepted, IDs: ids}
 }
 
 // partlyAccepted ends the message. Vonage cannot send the missing parts alone,

@@ -86,7 +86,7 @@ func TestEveryPartHasAnID(t *testing.T) {
 }
 
 func TestPartlyAcceptedIsNeverSentAgain(t *testing.T) {
-	fake := pt.Serve(t, parts("1", "0", "1"))
+	fake := pt.Serve(t, parts("1", "0", ""))
 	p, req := pt.Open(t, settings(fake.URL), pt.Env(t)), pt.Request("long")
 	for range 2 {
 		got := p.Send(t.Context(), req)
