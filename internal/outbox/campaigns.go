@@ -93,7 +93,7 @@ func (tx *Tx) markRunning(names []string) {
 
 // AnnounceFinished stores an event for each running campaign that has no messages left.
 func (s *Store) AnnounceFinished(ctx context.Context) error {
-	if len(s.options.Hooks[sms.CampaignFinished]) == 0 {
+	if len(s.subscribers(sms.CampaignFinished)) == 0 {
 		return nil
 	}
 	finished := func(q *session) []string {

@@ -13,7 +13,7 @@ import (
 
 // Errors of Enqueue.
 var (
-	ErrQueueFull = errors.New("busy: the queue is full (max_queued); try again when it has drained")
+	ErrQueueFull = errors.New("busy: the queue is full (max_queued)")
 	ErrKeyReused = errors.New("this idempotency key was used before, for different messages")
 )
 
@@ -127,10 +127,14 @@ func (tx *Tx) keepAnswers(requests []*request) {
 	insert.write(tx.session, requests)
 }
 
-// CountWaiting counts unfinished messages, but no further than limit.
-func (s *Store) CountWaiting(ctx context.Context, limit int) (n int, err error) {
+// Load counts unfinished messages, but no further than limit, and lists the campaigns that have a priority.
+func (s *Store) Load(ctx context.Context, limit int) (waiting int, priorities map[string]int, err error) {
+	priorities = map[string]int{}
 	err = s.read(ctx, func(q *session) {
-		q.row(`SELECT COUNT(*) FROM (SELECT 1 FROM sms FORCE INDEX (sms_order) LIMIT ?) counted`, limit).into(&n)
+		q.row(`SELECT COUNT(*) FROM (SELECT 1 FROM sms FORCE INDEX (sms_order) LIMIT ?) counted`, limit).into(&waiting)
+		for _, campaign := range q.campaigns(`priority <> 0`) {
+			priorities[campaign.Name] = campaign.Priority
+		}
 	})
-	return n, err
+	return waiting, priorities, err
 }

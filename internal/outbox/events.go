@@ -41,11 +41,21 @@ var stateEvents = map[sms.State]sms.EventType{
 	sms.Delivered: sms.MessageDelivered, sms.Undelivered: sms.MessageUndelivered,
 }
 
-func (tx *Tx) subscribed(kind sms.EventType) bool { return len(tx.store.options.Hooks[kind]) > 0 }
+// Subscribe names the hooks that each kind of event is stored for.
+func (s *Store) Subscribe(hooks map[sms.EventType][]string) { s.hooks.Store(&hooks) }
+
+func (s *Store) subscribers(kind sms.EventType) []string {
+	if hooks := s.hooks.Load(); hooks != nil {
+		return (*hooks)[kind]
+	}
+	return nil
+}
+
+func (tx *Tx) subscribed(kind sms.EventType) bool { return len(tx.store.subscribers(kind)) > 0 }
 
 // announce stores an event with the change that caused it, once for each hook that subscribes.
 func announce[T any](tx *Tx, kind sms.EventType, phone sms.Phone, data T) {
-	for _, hook := range tx.store.options.Hooks[kind] {
+	for _, hook := range tx.store.subscribers(kind) {
 		tx.events = append(tx.events, event{hook, phone, encode(struct {
 			Type      sms.EventType `json:"type"`
 			Timestamp sms.Instant   `json:"timestamp"`

@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/rs/zerolog"
@@ -22,8 +23,6 @@ import (
 
 // Options adjust a Store. The zero value works.
 type Options struct {
-	// Hooks names the hooks that subscribe to each event.
-	Hooks map[sms.EventType][]string
 	// Log gets a line for each slow query.
 	Log zerolog.Logger
 	// Observe, if set, is told how long each write transaction took.
@@ -44,6 +43,7 @@ type Store struct {
 	readers *sql.DB
 	writer  *writer
 	clock   clock
+	hooks   atomic.Pointer[map[sms.EventType][]string]
 
 	requests batcher[*request]
 	inbound  batcher[*arrival]

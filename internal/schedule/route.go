@@ -91,3 +91,8 @@ func (s *Scheduler) team(lane *sms.Lane, asker *Route, holds []sms.Hold, now sms
 	}
 	return team
 }
+
+// Preferred is the position of the route that carries a lane when all is well, or -1 if none does.
+func (s *Scheduler) Preferred(lane *sms.Lane) int {
+	return slices.IndexFunc(s.Routes, func(r *Route) bool { return r.carries(lane) })
+}
