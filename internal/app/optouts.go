@@ -47,8 +47,9 @@ func (a *App) RemoveOptOuts(ctx context.Context, typed []string) (int, error) {
 
 // OptOutImport is the result of ImportOptOuts.
 type OptOutImport struct {
-	Rows  int `json:"rows"`
-	Added int `json:"added"`
+	Rows   int `json:"rows"`
+	Added  int `json:"added"`
+	Hidden int `json:"hidden"` // rows of a workbook, left out
 	Rejects
 }
 
@@ -76,6 +77,7 @@ func (a *App) ImportOptOuts(ctx context.Context, r io.Reader, options loader.Opt
 			phones = append(phones, phone)
 		}
 	}
+	result.Hidden = file.Hidden()
 	result.Added, err = a.Store.AddOptOuts(ctx, phones)
 	return result, err
 }

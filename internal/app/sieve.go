@@ -133,15 +133,21 @@ func (s *sieve) check(row *loader.Row) (outbox.Imported, error) {
 		at, draft.SendAt = o.At, o.At.Time
 	}
 	if draft.ExpiresAt.IsZero() {
-		if draft.ExpiresAt = o.Expires.Time; o.Expires.Span != 0 && draft.SendAt.After(o.File.Now) {
-			draft.ExpiresAt = draft.SendAt.Add(o.Expires.Span)
-		}
+		draft.ExpiresAt = Expiry(o.Expires, draft.SendAt, o.File.Now)
 	}
 	message, err := s.checker.Check(draft)
 	if err == nil && !message.ExpiresAt.IsZero() && !message.ExpiresAt.After(o.File.Now) {
 		err = &sms.Rejection{Field: "expires_at", Reason: "already expired", Detail: message.ExpiresAt.Format(time.RFC3339) + " has passed"}
 	}
 	return outbox.Imported{Message: message, Fingerprint: s.fingerprint(&message, at)}, err
+}
+
+// Expiry is when a message expires. A span counts from its send time, if that is later than now.
+func Expiry(expires sms.Moment, sendAt, now time.Time) time.Time {
+	if expires.Span != 0 && sendAt.After(now) {
+		return sendAt.Add(expires.Span)
+	}
+	return expires.Time
 }
 
 // fingerprint is stored, so it must never change. A send time written as a span

@@ -22,6 +22,8 @@ type Options struct {
 	SendOnly bool
 	// Reload, if set, is signalled when the settings should be read again.
 	Reload <-chan struct{}
+	// Listening, if set, is told the address that the server has bound.
+	Listening func(addr string)
 }
 
 // ErrNoProvider keeps real messages from ever going to a pretend gateway.
