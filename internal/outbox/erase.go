@@ -95,7 +95,7 @@ func (s *Store) Forget(ctx context.Context, phone sms.Phone) (done Forgotten, er
 		return done, err
 	}
 	err = s.write(ctx, func(tx *Tx) {
-		if len(tx.waiting(`WHERE id IN (?)`, in(ids))) > 0 {
+		if len(tx.waiting(`sms WHERE id IN (?)`, in(ids))) > 0 {
 			tx.fail(callerError{ErrInFlight})
 		}
 		keys := collect(tx.rows(`SELECT l.id, nonce FROM `+byPhone, in([]sms.Phone{phone})), keyFields)

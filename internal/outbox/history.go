@@ -76,7 +76,7 @@ func (q *session) pageLog(f Filter, visit func([]*Row)) {
 func (q *session) pageQueue(f Filter, visit func([]*Row)) {
 	where, args := f.clause(uncheckedCampaign)
 	for ids := range slices.Chunk(column[int64](q.rows(`SELECT id FROM sms FORCE INDEX (PRIMARY) WHERE TRUE`+where+` ORDER BY id`, args...)), step) {
-		visit(q.waiting(`FORCE INDEX (PRIMARY) WHERE id IN (?) ORDER BY id`, in(ids)))
+		visit(q.waiting(`sms FORCE INDEX (PRIMARY) WHERE id IN (?) ORDER BY id`, in(ids)))
 	}
 }
 
@@ -101,7 +101,7 @@ func (s *Store) ByPhone(ctx context.Context, phone sms.Phone) (rows []*Row, err 
 		waiting := column[int64](q.rows(`SELECT id FROM sms WHERE phone = ?`, phone))
 		rows = mapSlice(slices.Concat(
 			q.logged(byPhone, in([]sms.Phone{phone})),
-			q.waiting(`WHERE id IN (?)`, in(waiting)),
+			q.waiting(`sms WHERE id IN (?)`, in(waiting)),
 		), q.presenter())
 	})
 	slices.SortFunc(rows, func(a, b *Row) int {

@@ -40,7 +40,7 @@ func (tx *Tx) Leave(id DaemonID) { tx.exec(`DELETE FROM sms_daemon WHERE id = ?`
 // daemon now holds. Each must be requeued or finished, with its Claim kept.
 func (tx *Tx) Lapsed() []*Row {
 	tx.exec(`DELETE FROM sms_daemon WHERE lease_ms < ?`, tx.Now)
-	return tx.waiting(`FORCE INDEX (sms_order) WHERE state = 'sending' AND claim >> 32 NOT IN (SELECT id FROM sms_daemon)`)
+	return tx.waiting(`sms FORCE INDEX (sms_order) WHERE state = 'sending' AND claim >> 32 NOT IN (SELECT id FROM sms_daemon)`)
 }
 
 func (q *session) daemons(now sms.Instant) (daemons []Daemon) {

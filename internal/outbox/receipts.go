@@ -70,7 +70,7 @@ func (tx *Tx) matchByKey(receipts []*receipt, found matches) {
 		}
 	}
 	// A message that waits to be sent again need not be, now that it is known to have gone.
-	for _, row := range tx.waiting(`FORCE INDEX (PRIMARY) WHERE id IN (?) AND doubt = 1 AND state = 'queued'`, in(ids)) {
+	for _, row := range tx.waiting(`sms FORCE INDEX (PRIMARY) WHERE id IN (?) AND doubt = 1 AND state = 'queued'`, in(ids)) {
 		if named[row.Key] == row.Provider && row.Parts == "" && found[row.Key] == nil {
 			tx.thinned[row.lane], row.Claim = true, 0
 			row.Explain("", "")

@@ -153,8 +153,8 @@ func (q *session) logged(from string, args ...any) []*Row {
 }
 
 // waiting reads rows of sms with their lanes' keys, less those of an import that is not ready.
-func (q *session) waiting(clause string, args ...any) []*Row {
-	rows := pointers(collect(q.rows(`SELECT `+waitingColumns+` FROM sms `+clause, args...), (*Row).waitingFields))
+func (q *session) waiting(from string, args ...any) []*Row {
+	rows := pointers(collect(q.rows(`SELECT `+waitingColumns+` FROM `+from, args...), (*Row).waitingFields))
 	lanes := q.lanesOf(rows)
 	visible := rows[:0]
 	for _, row := range rows {

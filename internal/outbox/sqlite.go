@@ -86,7 +86,8 @@ var (
 	sqlitePhrases = strings.NewReplacer(
 		"START TRANSACTION READ ONLY", "BEGIN",
 		"START TRANSACTION", "BEGIN IMMEDIATE",
-		"DELETE sms FROM", "DELETE FROM",
+		deleteByIDs, "DELETE FROM sms WHERE id IN (SELECT value FROM json_each(?))",
+		byIDs, "(SELECT value FROM json_each(?)) ids CROSS JOIN sms ON sms.id = ids.value",
 		"INSERT INTO", "INSERT OR FAIL INTO", // we roll back whole transactions, so no statement needs a journal
 		"INSERT IGNORE", "INSERT OR IGNORE",
 		"ON DUPLICATE KEY UPDATE", "ON CONFLICT DO UPDATE SET",

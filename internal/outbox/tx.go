@@ -139,8 +139,14 @@ func (tx *Tx) writeFinished() {
 	tx.exec(`INSERT INTO sms_shelf (id, opened_ms, closed_ms) VALUES (?, ?, ?) `+replacing("closed_ms"), shelf, tx.Now, tx.Now)
 }
 
-// deleteRows names the index because a scan, which MySQL prefers on a small
-// table, would wait for an application's uncommitted INSERT.
+// byIDs takes a JSON list of ids, and touches no other row of sms. With "WHERE
+// id IN", MySQL may scan a small table, and wait for an application's uncommitted INSERT.
+const byIDs = `JSON_TABLE(?, '$[*]' COLUMNS (value BIGINT PATH '$')) ids STRAIGHT_JOIN sms FORCE INDEX (PRIMARY) ON sms.id = ids.value`
+
+const deleteByIDs = `DELETE sms FROM ` + byIDs
+
 func (tx *Tx) deleteRows(ids []int64) {
-	tx.exec(`DELETE sms FROM sms FORCE INDEX (PRIMARY) WHERE id IN (?)`, in(ids))
+	if len(ids) > 0 {
+		tx.exec(deleteByIDs, encode(ids))
+	}
 }

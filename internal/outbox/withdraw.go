@@ -19,7 +19,7 @@ func (s *Store) selectIDs(ctx context.Context, where string, args ...any) (ids [
 // eachQueued calls change for each of the rows that is still queued, a step at a time.
 func (s *Store) eachQueued(ctx context.Context, ids []int64, change func(*Tx, *Row)) error {
 	return inSteps(ctx, s, ids, func(tx *Tx, ids []int64) {
-		for _, row := range tx.waiting(`FORCE INDEX (PRIMARY) WHERE id IN (?) AND state = 'queued' FOR UPDATE`, in(ids)) {
+		for _, row := range tx.waiting(byIDs+` WHERE state = 'queued' FOR UPDATE`, encode(ids)) {
 			tx.thinned[row.lane] = true
 			row.Claim = 0
 			change(tx, row)

@@ -1,0 +1,94 @@
+package outbox_test
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"smsd/internal/outbox"
+	"smsd/internal/sms"
+)
+
+func (b *box) receive(receipts ...sms.Receipt) {
+	b.t.Helper()
+	check(b.t, b.Receive(b.t.Context(), "main", receipts, nil, sms.Keywords{}))
+}
+
+func (b *box) matchParked() {
+	b.t.Helper()
+	b.advance(time.Second)
+	check(b.t, b.MatchParked(b.t.Context()))
+}
+
+func TestReceiptsInAnyOrderCountOnce(t *testing.T) {
+	eachBox(t, func(t *testing.T, b *box) {
+		b.queue("c", 4)
+		rows := b.claim(4)
+		id := func(i int) string { return fmt.Sprint("p", rows[i].Key.ID) }
+		b.receive(sms.Receipt{ProviderID: id(0), State: sms.Delivered})
+		b.matchParked()
+		b.finish(rows[:3], sms.Sent)
+		b.finish(rows[3:], sms.Unknown)
+		b.matchParked()
+		b.receive(sms.Receipt{ProviderID: id(1), State: sms.Delivered}, sms.Receipt{ProviderID: id(1), State: sms.Sent})
+		b.receive(sms.Receipt{ProviderID: id(1), State: sms.Delivered}, sms.Receipt{ProviderID: id(1), State: sms.Undelivered})
+		b.receive(sms.Receipt{Key: rows[3].Key, State: sms.Undelivered, Reason: "blocked", Fault: sms.OptedOut})
+		check(t, b.Receive(t.Context(), "other", []sms.Receipt{{ProviderID: id(2), Key: rows[2].Key, State: sms.Delivered}}, nil, sms.Keywords{}))
+		b.expect(counts{sms.Delivered: 2, sms.Sent: 1, sms.Undelivered: 1})
+		equal(t, "opted out", must(b.OptOuts(t.Context(), "", 9))(t)[0].Phone, rows[3].Phone)
+	})
+}
+
+func TestALongMessageIsDeliveredWhenAllItsPartsAre(t *testing.T) {
+	eachBox(t, func(t *testing.T, b *box) {
+		b.queue("c", 1)
+		rows := b.claim(1)
+		rows[0].ProviderID, rows[0].Parts = "a", outbox.PartsOf([]string{"a", "b", "c"})
+		b.finish(rows, sms.Sent)
+		for _, part := range []string{"c", "a", "a"} {
+			b.receive(sms.Receipt{ProviderID: part, State: sms.Delivered})
+			b.expect(counts{sms.Sent: 1})
+		}
+		b.receive(sms.Receipt{ProviderID: "b", State: sms.Delivered})
+		b.expect(counts{sms.Delivered: 1})
+	})
+}
+
+func TestAReceiptFindsAMessageOnAnOldShelf(t *testing.T) {
+	eachBox(t, func(t *testing.T, b *box) {
+		ids := b.queue("c", 2)
+		b.finish(b.claim(1), sms.Sent)
+		b.exec(`UPDATE sms_meta SET logged = 5000000`)
+		b.finish(b.claim(1), sms.Sent)
+		b.receive(sms.Receipt{ProviderID: fmt.Sprint("p", ids[0]), State: sms.Delivered})
+		b.matchParked()
+		b.expect(counts{sms.Delivered: 1, sms.Sent: 1})
+	})
+}
+
+func TestAReceiptStopsAResend(t *testing.T) {
+	eachBox(t, func(t *testing.T, b *box) {
+		b.queue("c", 1)
+		row := b.claim(1)[0]
+		b.turn(func(tx *outbox.Tx) {
+			row.Doubt, row.Pinned, row.Claim = true, "main", 0
+			tx.Requeue(row)
+		})
+		b.receive(sms.Receipt{Key: row.Key, State: sms.Delivered})
+		b.expect(counts{sms.Delivered: 1})
+	})
+}
+
+func TestStartUndoesOnlyAStop(t *testing.T) {
+	eachBox(t, func(t *testing.T, b *box) {
+		must(b.AddOptOuts(t.Context(), []sms.Phone{phone(1)}))(t)
+		stop := sms.Reply{ProviderID: "1", From: phone(0), Text: "Stop."}
+		for _, reply := range []sms.Reply{stop, {From: phone(0), Text: "start"}, stop, {From: phone(1), Text: "START"}} {
+			check(t, b.Receive(t.Context(), "main", nil, []sms.Reply{reply}, sms.DefaultKeywords()))
+		}
+		listed := must(b.OptOuts(t.Context(), "", 9))(t)
+		equal(t, "listed", len(listed), 1)
+		equal(t, "who", listed[0].Phone, phone(1))
+		equal(t, "replies, less the repeated callback", len(must(b.Replies(t.Context(), "", 0, 9))(t)), 3)
+	})
+}
