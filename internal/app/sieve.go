@@ -92,7 +92,7 @@ func (s *sieve) recall(ctx context.Context) (err error) {
 		return err
 	}
 	return store.Fingerprints(ctx, s.app.Config.Messages.RepeatWindow, func(fingerprint int64, change int) {
-		s.seen[fingerprint] += int32(change) //nolint:gosec // it is 1 or -1
+		s.seen[fingerprint] += int32(change)
 	})
 }
 
@@ -160,7 +160,7 @@ func (s *sieve) fingerprint(m *sms.Message, at sms.Moment) int64 {
 	s.hashed = binary.AppendVarint(s.hashed[:0], when)
 	s.hashed = append(append(append(s.hashed, m.Phone...), 0), m.Content...)
 	sum := sha256.Sum256(s.hashed)
-	return int64(binary.BigEndian.Uint64(sum[:])) //nolint:gosec // only the bits matter
+	return int64(binary.BigEndian.Uint64(sum[:]))
 }
 
 // sift drops the rows that are opted out or repeats, and counts the rest.

@@ -3,6 +3,8 @@ package dispatch
 import (
 	"slices"
 
+	"github.com/rs/zerolog"
+
 	"smsd/internal/outbox"
 	"smsd/internal/sms"
 )
@@ -57,13 +59,14 @@ func (d *Dispatcher) announce(tx *outbox.Tx, event sms.EventType, key sms.HoldKe
 	if key.Scope == sms.ScopeProvider {
 		tx.AnnounceProvider(event, key.Provider, reason)
 	}
-	line, what := d.Log.Info(), "back"
+	level, what := zerolog.InfoLevel, "back"
 	if event == sms.ProviderDown {
-		line, what = d.Log.Warn().Str("event.reason", reason), "down"
+		level, what = zerolog.WarnLevel, "down"
 		if key.Cause != "" {
 			what = "held"
 		}
 	}
+	line := d.logLine(level, reason)
 	if key.Scope != sms.ScopeProvider {
 		line.Str("sms."+string(key.Scope), key.Subject)
 	}

@@ -38,11 +38,12 @@ func (d *Dispatcher) bookAnswers(tx *outbox.Tx, answered []*send, visit func(int
 			booking = d.view.Providers[s.gate.Name]
 		}
 		visit(i, s, booking)
-		switch health(s.Class) { //nolint:errorlint // never wrapped
-		case nil:
+		switch s.Class {
+		case sms.Accepted:
 			booking.Accepted = max(booking.Accepted, s.answered)
-		case errFailed:
+		case sms.Transient, sms.InDoubt:
 			booking.Failed = max(booking.Failed, s.answered)
+		default:
 		}
 		bookings[s.gate.Name] = booking
 	}
@@ -156,7 +157,7 @@ func (d *Dispatcher) backOff(tx *outbox.Tx, row *outbox.Row, failed sms.Instant)
 		delay *= 2
 	}
 	delay = min(delay, settings.MaxBackoff)
-	delay = min(time.Duration(float64(delay)*(0.8+0.4*rand.Float64())), settings.MaxBackoff) //nolint:gosec // jitter
+	delay = min(time.Duration(float64(delay)*(0.8+0.4*rand.Float64())), settings.MaxBackoff)
 	if d.onLastAttempt(row) {
 		row.Stage = sms.LastAttempt
 	} else {

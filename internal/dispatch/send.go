@@ -5,6 +5,8 @@ import (
 	"context"
 	"time"
 
+	"github.com/rs/zerolog"
+
 	"smsd/internal/outbox"
 	"smsd/internal/provider"
 	"smsd/internal/sms"
@@ -122,15 +124,20 @@ func (d *Dispatcher) release(answered []*send) {
 		if s.recorded.Finished() {
 			d.lease.finished[s.row.Campaign]++
 		}
-		line := d.Log.Info()
+		level := zerolog.InfoLevel
 		if s.Class == sms.InDoubt {
-			line = d.Log.Warn()
+			level = zerolog.WarnLevel
 		}
-		if s.Reason != "" {
-			line.Str("event.reason", s.Reason)
-		}
-		line.Int64("sms.id", s.row.Key.ID).Str("sms.campaign", s.row.Campaign).Str("sms.to", s.row.Phone.Masked()).
+		d.logLine(level, s.Reason).Int64("sms.id", s.row.Key.ID).Str("sms.campaign", s.row.Campaign).Str("sms.to", s.row.Phone.Masked()).
 			Str("sms.provider", s.gate.Name).Str("sms.state", string(s.recorded)).
 			Int64("event.duration", s.took.Nanoseconds()).Msg(string(s.Class))
 	}
+}
+
+func (d *Dispatcher) logLine(level zerolog.Level, reason string) *zerolog.Event {
+	line := d.Log.WithLevel(level)
+	if reason != "" {
+		line.Str("event.reason", reason)
+	}
+	return line
 }

@@ -16,7 +16,7 @@ const flushAfter = 50 * time.Millisecond
 var useCommonSchema = sync.OnceFunc(func() {
 	zerolog.TimestampFieldName = "@timestamp"
 	zerolog.LevelFieldName = "log.level"
-	zerolog.ErrorFieldName = "error.message"
+	zerolog.ErrorFieldName = "error.message" //nolint:reassign // zerolog has no other way to set it
 	zerolog.TimeFieldFormat = time.RFC3339Nano
 	zerolog.TimestampFunc = func() time.Time { return time.Now().UTC() }
 })

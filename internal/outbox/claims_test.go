@@ -14,7 +14,7 @@ import (
 
 func TestRowsArePulledOldestFirstAndFinishedOnce(t *testing.T) {
 	eachBox(t, func(t *testing.T, b *box) {
-		ids := b.queue("c", 2500)
+		ids := b.queue(2500)
 		first := b.claim(3)
 		sameIDs(t, idsOf(first), ids[:3])
 		rest := b.claim(5000)
@@ -29,7 +29,7 @@ func TestRowsArePulledOldestFirstAndFinishedOnce(t *testing.T) {
 
 func TestARowGivenBackKeepsItsPlace(t *testing.T) {
 	eachBox(t, func(t *testing.T, b *box) {
-		ids := b.queue("c", 5)
+		ids := b.queue(5)
 		rows := b.claim(3)
 		b.turn(func(tx *outbox.Tx) {
 			rows[0].Cost, rows[0].Claim = 0, 0
@@ -45,7 +45,7 @@ func TestARowGivenBackKeepsItsPlace(t *testing.T) {
 
 func TestDaemonsNeverClaimTheSameRow(t *testing.T) {
 	eachBox(t, func(t *testing.T, b *box) {
-		ids := b.queue("c", 600)
+		ids := b.queue(600)
 		claimed := make([][]int64, 6)
 		var daemons sync.WaitGroup
 		for i := range claimed {
@@ -70,7 +70,7 @@ func TestDaemonsNeverClaimTheSameRow(t *testing.T) {
 
 func TestALateAnswerUndoesALapsedLease(t *testing.T) {
 	eachBox(t, func(t *testing.T, b *box) {
-		b.queue("c", 4)
+		b.queue(4)
 		rows := b.claim(4)
 		sweep := func() (n int) {
 			b.turn(func(tx *outbox.Tx) {
@@ -98,7 +98,7 @@ func TestAnOpenInsertBlocksNothingAndIsSeenWhenItCommits(t *testing.T) {
 	t.Parallel()
 	b := openBox(t, testenv.MySQLURL(t))
 	caller := must(testenv.Connect(t, b.url).BeginTx(t.Context(), nil))(t)
-	b.queue("c", 2)
+	b.queue(2)
 	must(caller.ExecContext(t.Context(), `INSERT INTO sms (phone, content) VALUES ('+12025550100', 'late')`))(t)
 	b.exec(`INSERT INTO sms (phone, content) VALUES ('+12025550101', 'prompt'), ('bad', 'prompt')`)
 	check(t, b.Intake(t.Context(), checker))
@@ -119,7 +119,7 @@ func TestACommitWhoseAnswerIsLostIsSettledByItsToken(t *testing.T) {
 			t.Cleanup(proxy.Close)
 			address.Host = proxy.Addr()
 			b := openBox(t, address.String())
-			b.queue("c", 3)
+			b.queue(3)
 			cut(proxy)
 			var rows []*outbox.Row
 			if b.Turn(t.Context(), &b.view, func(tx *outbox.Tx) { rows = b.claimIn(tx, 3) }) == nil {
@@ -132,7 +132,7 @@ func TestACommitWhoseAnswerIsLostIsSettledByItsToken(t *testing.T) {
 
 func TestAnIDThatIsHandedOutTwiceLosesNothing(t *testing.T) {
 	eachBox(t, func(t *testing.T, b *box) {
-		id := b.queue("c", 1)[0]
+		id := b.queue(1)[0]
 		b.finish(b.claim(1), sms.Failed)
 		b.exec(`INSERT INTO sms (id, phone, content) VALUES (?, '+12025550199', 'second')`, id)
 		check(t, b.Intake(t.Context(), checker))

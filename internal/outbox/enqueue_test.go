@@ -13,7 +13,7 @@ import (
 
 func TestConcurrentRequestsWithOneKeyQueueOnce(t *testing.T) {
 	eachBox(t, func(t *testing.T, b *box) {
-		request := outbox.Request{Messages: b.messages("c", 2), Key: "k", Digest: "d", KeepFor: time.Hour}
+		request := outbox.Request{Messages: b.messages(2), Key: "k", Digest: "d", KeepFor: time.Hour}
 		answers, errs := make([][]int64, 20), make([]error, 20)
 		var callers sync.WaitGroup
 		for i := range answers {

@@ -70,18 +70,18 @@ func equal[T comparable](t *testing.T, what string, got, want T) {
 
 func phone(n int) sms.Phone { return sms.Phone(fmt.Sprintf("+1202555%04d", n%10000)) }
 
-func (b *box) messages(campaign string, n int) []sms.Message {
+func (b *box) messages(n int) []sms.Message {
 	b.t.Helper()
 	messages := make([]sms.Message, n)
 	for i := range messages {
-		messages[i] = must(checker.Check(sms.Draft{Phone: string(phone(i)), Content: fmt.Sprint("text ", i), Campaign: campaign}))(b.t)
+		messages[i] = must(checker.Check(sms.Draft{Phone: string(phone(i)), Content: fmt.Sprint("text ", i), Campaign: "c"}))(b.t)
 	}
 	return messages
 }
 
-func (b *box) queue(campaign string, n int) []int64 {
+func (b *box) queue(n int) []int64 {
 	b.t.Helper()
-	return must(b.Enqueue(b.t.Context(), outbox.Request{Messages: b.messages(campaign, n)}))(b.t)
+	return must(b.Enqueue(b.t.Context(), outbox.Request{Messages: b.messages(n)}))(b.t)
 }
 
 func (b *box) turn(work func(*outbox.Tx)) {

@@ -11,11 +11,11 @@ import (
 
 func TestCancelTakesOnlyWhatWasThere(t *testing.T) {
 	eachBox(t, func(t *testing.T, b *box) {
-		b.queue("c", 1000)
+		b.queue(1000)
 		b.exec(`INSERT INTO sms (phone, content, campaign) VALUES ('+12025550100', 'unchecked', 'c')`)
 		b.advance(time.Second)
 		check(t, b.CancelCampaign(t.Context(), "c"))
-		b.queue("c", 2)
+		b.queue(2)
 		check(t, b.Intake(t.Context(), checker))
 		check(t, b.Refresh(t.Context(), &b.view))
 		for id := range b.view.Lanes {
@@ -29,9 +29,9 @@ func TestCancelTakesOnlyWhatWasThere(t *testing.T) {
 
 func TestATTLReachesRowsAlreadyQueued(t *testing.T) {
 	eachBox(t, func(t *testing.T, b *box) {
-		b.queue("c", 3)
+		b.queue(3)
 		b.advance(time.Hour)
-		b.queue("c", 2)
+		b.queue(2)
 		campaign := must(b.ChangeCampaign(t.Context(), "c", func(c *sms.Campaign) { c.TTL = time.Minute }))(t)
 		check(t, b.Refresh(t.Context(), &b.view))
 		for id := range b.view.Lanes {
@@ -43,7 +43,7 @@ func TestATTLReachesRowsAlreadyQueued(t *testing.T) {
 
 func TestRetryKeepsTheKeyOnlyOfWhatMayHaveGoneOut(t *testing.T) {
 	eachBox(t, func(t *testing.T, b *box) {
-		ids := b.queue("c", 3)
+		ids := b.queue(3)
 		rows := b.claim(3)
 		rows[1].Explain("HTTP 500", "Boom")
 		b.finish(rows[:1], sms.Unknown)
@@ -61,7 +61,7 @@ func TestRetryKeepsTheKeyOnlyOfWhatMayHaveGoneOut(t *testing.T) {
 
 func TestPurgeKeepsTotalsAndOptOuts(t *testing.T) {
 	eachBox(t, func(t *testing.T, b *box) {
-		b.queue("c", 1200)
+		b.queue(1200)
 		b.finish(b.claim(1000), sms.Sent)
 		check(t, b.Receive(t.Context(), "main", nil, []sms.Reply{{From: phone(1), Text: "STOP"}}, sms.DefaultKeywords()))
 		b.advance(time.Hour)
@@ -77,13 +77,13 @@ func TestPurgeKeepsTotalsAndOptOuts(t *testing.T) {
 
 func TestForget(t *testing.T) {
 	eachBox(t, func(t *testing.T, b *box) {
-		b.queue("c", 2)
+		b.queue(2)
 		rows := b.claim(2)
 		if _, err := b.Forget(t.Context(), phone(0)); !errors.Is(err, outbox.ErrInFlight) {
 			t.Errorf("in flight: %v", err)
 		}
 		b.finish(rows, sms.Sent)
-		b.queue("c", 2)
+		b.queue(2)
 		check(t, b.Receive(t.Context(), "main", nil, []sms.Reply{{From: phone(0), Text: "stop"}}, sms.DefaultKeywords()))
 		equal(t, "erased", must(b.Forget(t.Context(), phone(0)))(t), outbox.Forgotten{Messages: 2, Replies: 1})
 		equal(t, "theirs", len(must(b.ByPhone(t.Context(), phone(0)))(t)), 0)

@@ -70,7 +70,7 @@ func (i *Import) Add(ctx context.Context, messages []Imported) error {
 	for n, row := range rows {
 		row.admit(&messages[n].Message, i.began)
 		row.Import, row.Epoch, row.fingerprint = i.id, int64(i.epoch), messages[n].Fingerprint
-		packed = binary.LittleEndian.AppendUint64(packed, uint64(row.fingerprint)) //nolint:gosec // only the bits matter
+		packed = binary.LittleEndian.AppendUint64(packed, uint64(row.fingerprint))
 	}
 	return i.store.write(ctx, func(tx *Tx) {
 		i.renew(tx)
@@ -131,19 +131,21 @@ func (i *Import) clearSome(tx *Tx) (more bool) {
 	if !tx.row(`SELECT 1 FROM sms_import WHERE id = ? AND state = 'abandoned'`, i.id).into(new(int)) {
 		return false
 	}
-	for _, lane := range tx.lanes(`import_id = ? LIMIT 1`, i.id) {
-		rows := collect(tx.rows(`SELECT due_ms, id`+fromHead, headArgs(&lane.Lane, 5*step)...), func(p *sms.Position) []any { return []any{&p.Due, &p.ID} })
-		if len(rows) == 0 {
-			tx.exec(`DELETE FROM sms_lane WHERE id = ?`, lane.ID)
-			return true
-		}
-		tx.deleteRows(mapSlice(rows, func(p sms.Position) int64 { return p.ID }))
-		lane.Head = rows[len(rows)-1]
-		tx.advanced[lane.ID] = &lane.Lane
+	lanes := tx.lanes(`import_id = ? LIMIT 1`, i.id)
+	if len(lanes) == 0 {
+		tx.forgetImports([]int64{i.id})
+		return false
+	}
+	lane := lanes[0]
+	rows := collect(tx.rows(`SELECT due_ms, id`+fromHead, headArgs(&lane.Lane, 5*step)...), func(p *sms.Position) []any { return []any{&p.Due, &p.ID} })
+	if len(rows) == 0 {
+		tx.exec(`DELETE FROM sms_lane WHERE id = ?`, lane.ID)
 		return true
 	}
-	tx.forgetImports([]int64{i.id})
-	return false
+	tx.deleteRows(mapSlice(rows, func(p sms.Position) int64 { return p.ID }))
+	lane.Head = rows[len(rows)-1]
+	tx.advanced[lane.ID] = &lane.Lane
+	return true
 }
 
 func (tx *Tx) forgetImports(ids []int64) {
@@ -165,7 +167,7 @@ func (s *Store) Fingerprints(ctx context.Context, window time.Duration, count fu
 			var packed []byte
 			q.rows(`SELECT packed FROM sms_fingerprint WHERE import_id = ?`, i.id).each([]any{&packed}, func() {
 				for at := 0; at+8 <= len(packed); at += 8 {
-					count(int64(binary.LittleEndian.Uint64(packed[at:])), 1) //nolint:gosec // only the bits matter
+					count(int64(binary.LittleEndian.Uint64(packed[at:])), 1)
 				}
 			})
 			var fingerprint int64

@@ -10,11 +10,11 @@ import (
 	"smsd/internal/testenv"
 )
 
-func (b *box) beginImport(campaign string, n int) *outbox.Import {
+func (b *box) beginImport(n int) *outbox.Import {
 	b.t.Helper()
-	job := must(b.BeginImport(b.t.Context(), campaign))(b.t)
+	job := must(b.BeginImport(b.t.Context(), "c"))(b.t)
 	rows := make([]outbox.Imported, n)
-	for i, message := range b.messages(campaign, n) {
+	for i, message := range b.messages(n) {
 		rows[i] = outbox.Imported{Message: message, Fingerprint: int64(i + 1)}
 	}
 	check(b.t, job.Add(b.t.Context(), rows))
@@ -25,7 +25,7 @@ func unchanged(*sms.Campaign) {}
 
 func TestAnImportIsUnseenUntilItIsReady(t *testing.T) {
 	eachBox(t, func(t *testing.T, b *box) {
-		job := b.beginImport("c", 100)
+		job := b.beginImport(100)
 		b.expect(counts{})
 		equal(t, "claimed early", len(b.claim(100)), 0)
 		if _, err := b.BeginImport(t.Context(), "d"); !errors.Is(err, outbox.ErrImportBusy) {
@@ -39,7 +39,7 @@ func TestAnImportIsUnseenUntilItIsReady(t *testing.T) {
 
 func TestAStalledImportIsClearedAndCannotCommit(t *testing.T) {
 	eachBox(t, func(t *testing.T, b *box) {
-		job := b.beginImport("c", 5000)
+		job := b.beginImport(5000)
 		b.advance(2 * outbox.ImportLease)
 		check(t, b.ClearAbandoned(t.Context()))
 		if job.Commit(t.Context(), unchanged) == nil {
@@ -54,7 +54,7 @@ func TestAStalledImportIsClearedAndCannotCommit(t *testing.T) {
 
 func TestACancelDuringAnImportStopsIt(t *testing.T) {
 	eachBox(t, func(t *testing.T, b *box) {
-		job := b.beginImport("c", 3)
+		job := b.beginImport(3)
 		check(t, b.CancelCampaign(t.Context(), "c"))
 		if job.Commit(t.Context(), unchanged) == nil {
 			t.Error("it committed")
@@ -70,7 +70,7 @@ func TestWhichRowsCountAsRepeats(t *testing.T) {
 			check(t, b.Fingerprints(t.Context(), time.Hour, func(_ int64, change int) { n += change }))
 			return n
 		}
-		check(t, b.beginImport("c", 10).Commit(t.Context(), unchanged))
+		check(t, b.beginImport(10).Commit(t.Context(), unchanged))
 		b.finish(b.claim(3), sms.Failed)
 		b.finish(b.claim(3), sms.Unknown)
 		equal(t, "less the failed", counting(), 7)

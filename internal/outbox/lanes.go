@@ -13,7 +13,7 @@ import (
 // laneID is a hash of the key, so a writer names a lane without looking it up.
 func laneID(key sms.LaneKey) int64 {
 	sum := sha256.Sum256([]byte(encode(key)))
-	return int64(binary.BigEndian.Uint64(sum[:])>>1 | 1) //nolint:gosec // the top bit is clear
+	return int64(binary.BigEndian.Uint64(sum[:])>>1 | 1)
 }
 
 type storedLane struct {

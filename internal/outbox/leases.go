@@ -12,7 +12,7 @@ import (
 type DaemonID int64
 
 // NewDaemonID makes an id for one run of the dispatcher.
-func NewDaemonID() DaemonID { return DaemonID(rand.Int64N(1<<31-1) + 1) } //nolint:gosec // it need only differ from others
+func NewDaemonID() DaemonID { return DaemonID(rand.Int64N(1<<31-1) + 1) }
 
 // Claim is the token for the daemon's nth turn.
 func (id DaemonID) Claim(n uint32) int64 { return int64(id)<<32 | int64(n) }

@@ -110,7 +110,7 @@ func (h *hostList) connectTo(ctx context.Context, host string) (driver.Conn, err
 		"SET SESSION TRANSACTION ISOLATION LEVEL " + h.isolation,
 		"DO 1", // a Galera node that is cut off from its cluster refuses this
 	} {
-		if _, err := conn.(driver.ExecerContext).ExecContext(ctx, statement, nil); err != nil { //nolint:forcetypeassert // the driver's connections are
+		if _, err := conn.(driver.ExecerContext).ExecContext(ctx, statement, nil); err != nil {
 			return nil, errors.Join(err, conn.Close())
 		}
 	}

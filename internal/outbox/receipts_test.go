@@ -22,7 +22,7 @@ func (b *box) matchParked() {
 
 func TestReceiptsInAnyOrderCountOnce(t *testing.T) {
 	eachBox(t, func(t *testing.T, b *box) {
-		b.queue("c", 4)
+		b.queue(4)
 		rows := b.claim(4)
 		id := func(i int) string { return fmt.Sprint("p", rows[i].Key.ID) }
 		b.receive(sms.Receipt{ProviderID: id(0), State: sms.Delivered})
@@ -40,8 +40,8 @@ func TestReceiptsInAnyOrderCountOnce(t *testing.T) {
 }
 
 func TestALongMessageIsDeliveredWhenAllItsPartsAre(t *testing.T) {
-	eachBox(t, func(t *testing.T, b *box) {
-		b.queue("c", 1)
+	eachBox(t, func(_ *testing.T, b *box) {
+		b.queue(1)
 		rows := b.claim(1)
 		rows[0].ProviderID, rows[0].Parts = "a", outbox.PartsOf([]string{"a", "b", "c"})
 		b.finish(rows, sms.Sent)
@@ -55,8 +55,8 @@ func TestALongMessageIsDeliveredWhenAllItsPartsAre(t *testing.T) {
 }
 
 func TestAReceiptFindsAMessageOnAnOldShelf(t *testing.T) {
-	eachBox(t, func(t *testing.T, b *box) {
-		ids := b.queue("c", 2)
+	eachBox(t, func(_ *testing.T, b *box) {
+		ids := b.queue(2)
 		b.finish(b.claim(1), sms.Sent)
 		b.exec(`UPDATE sms_meta SET logged = 5000000`)
 		b.finish(b.claim(1), sms.Sent)
@@ -67,8 +67,8 @@ func TestAReceiptFindsAMessageOnAnOldShelf(t *testing.T) {
 }
 
 func TestAReceiptStopsAResend(t *testing.T) {
-	eachBox(t, func(t *testing.T, b *box) {
-		b.queue("c", 1)
+	eachBox(t, func(_ *testing.T, b *box) {
+		b.queue(1)
 		row := b.claim(1)[0]
 		b.turn(func(tx *outbox.Tx) {
 			row.Doubt, row.Pinned, row.Claim = true, "main", 0

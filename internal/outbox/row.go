@@ -80,7 +80,7 @@ func (r *Row) Position() sms.Position { return sms.Position{Due: r.Due, ID: r.Ke
 
 func rowID(r *Row) int64 { return r.Key.ID }
 
-func newNonce() int64 { return rand.Int64N(1<<63-1) + 1 } //nolint:gosec // ChaCha8, seeded by the system
+func newNonce() int64 { return rand.Int64N(1<<63-1) + 1 }
 
 // take fills the row from a checked message, leaving its history alone.
 func (r *Row) take(m *sms.Message) {

@@ -19,7 +19,7 @@ const (
 // error and does nothing after it, so a transaction reads as its statements
 // and is checked once.
 type session struct {
-	ctx        context.Context //nolint:containedctx // a session lasts one call
+	ctx        context.Context
 	conn       *sql.Conn
 	store      *Store
 	statements map[string]*sql.Stmt // nil unless prepared statements are kept

@@ -106,7 +106,7 @@ var (
 
 func (d *sqliteDialect) translate(query string) string {
 	if known, ok := d.translated.Load(query); ok {
-		return known.(string) //nolint:forcetypeassert // only strings are stored
+		return known.(string)
 	}
 	text := sqlitePhrases.Replace(query)
 	text = forcedIndex.ReplaceAllString(text, "INDEXED BY $1")

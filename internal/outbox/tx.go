@@ -141,7 +141,8 @@ func (tx *Tx) writeFinished() {
 
 // byIDs takes a JSON list of ids, and touches no other row of sms. With "WHERE
 // id IN", MySQL may scan a small table, and wait for an application's uncommitted INSERT.
-const byIDs = `JSON_TABLE(?, '$[*]' COLUMNS (value BIGINT PATH '$')) ids STRAIGHT_JOIN sms FORCE INDEX (PRIMARY) ON sms.id = ids.value`
+const byIDs = `(SELECT value FROM JSON_TABLE(?, '$[*]' COLUMNS (value BIGINT PATH '$')) list) ids
+	STRAIGHT_JOIN sms FORCE INDEX (PRIMARY) ON sms.id = ids.value`
 
 const deleteByIDs = `DELETE sms FROM ` + byIDs
 
