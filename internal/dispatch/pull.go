@@ -21,9 +21,8 @@ func (d *Dispatcher) pull(tx *outbox.Tx) (pulled []*send) {
 	for _, g := range d.gates {
 		g.update()
 	}
-	claim := d.lease.nextClaim()
 	for _, g := range d.gates {
-		p := puller{Dispatcher: d, tx: tx, gate: g, claim: claim, began: time.Now(), now: d.store.Now()}
+		p := puller{Dispatcher: d, tx: tx, gate: g, began: time.Now(), now: d.store.Now()}
 		p.slots = g.slots(d.view.Providers[g.Name], p.now, d.commitLag.lead())
 		if d.Mode != Once || len(pulled) == 0 {
 			pulled = append(pulled, p.pullFrom(due)...)
@@ -38,7 +37,6 @@ type puller struct {
 	tx    *outbox.Tx
 	gate  *gate
 	slots *slots
-	claim int64
 	began time.Time // this host's clock at
 	now   time.Time // this time of the database's
 	sends []*send
@@ -89,7 +87,7 @@ func (p *puller) pullLane(pick schedule.Pick) {
 		}
 		return true
 	})
-	tx.Claim(claimed, p.gate.Name, p.claim)
+	tx.Claim(claimed, p.gate.Name, p.lease.nextClaim())
 	p.scheduler.Took(pick, len(claimed))
 	if pick.Probe && len(claimed) > 0 {
 		p.postponeProbes(pick.Lane)

@@ -50,7 +50,7 @@ func (q *session) carryOverColumns() (extra string, clashes bool) {
 	present := q.columns("sms")
 	own := present
 	for i, c := range present {
-		if c.name == "cost" { // the last of smsd's; any after it are from an earlier try
+		if c.name == "claim" { // the last of smsd's; any after it are from an earlier try
 			own = present[:i+1]
 		}
 	}

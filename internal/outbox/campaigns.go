@@ -78,7 +78,7 @@ func (s *Store) FindCampaign(ctx context.Context, name string) (campaign sms.Cam
 			campaign, found = *stored[0], true
 			return
 		}
-		found = q.row(`SELECT 1 FROM sms FORCE INDEX (sms_order) WHERE state = 'queued' AND lane = 0 AND `+uncheckedCampaign+` = ? LIMIT 1`, name).
+		found = q.row(`SELECT 1 FROM sms FORCE INDEX (sms_order) WHERE lane = 0 AND `+uncheckedCampaign+` = ? LIMIT 1`, name).
 			into(new(int))
 	})
 	return campaign, found, err
@@ -99,7 +99,7 @@ func (s *Store) AnnounceFinished(ctx context.Context) error {
 	finished := func(q *session) []string {
 		return column[string](q.rows(`SELECT name FROM sms_campaign WHERE running = 1
 			AND name NOT IN (SELECT campaign FROM sms_lane WHERE head_due <> ? AND hidden = 0)
-			AND name NOT IN (SELECT campaign FROM sms FORCE INDEX (sms_order) WHERE state = 'sending')
+			AND name NOT IN (SELECT campaign FROM sms_claim)
 			AND NOT `+anyUnchecked, sms.Never))
 	}
 	var names []string

@@ -1,8 +1,6 @@
 package outbox
 
 import (
-	"errors"
-	"maps"
 	"slices"
 
 	"smsd/internal/sms"
@@ -14,10 +12,13 @@ import (
 func (tx *Tx) Pull(lane *sms.Lane, limit int, prepare func([]*Row), visit func(*Row) bool) {
 	row := Row{LaneKey: lane.LaneKey, State: sms.Queued, lane: lane.ID}
 	var rows []*Row
+	f := tx.flights()
 	tx.rows(`SELECT `+checkedColumns+`, created_ms, provider, error,
-		EXISTS (SELECT 1 FROM sms_optout o WHERE o.phone = sms.phone)`+fromHead, headArgs(lane, limit+1)...).
+		EXISTS (SELECT 1 FROM sms_optout o WHERE o.phone = sms.phone)`+fromHead, headArgs(lane, limit+1+f.ahead(lane))...).
 		each(append(row.checkedFields(), (*int64)(&row.Created), &row.Provider, &row.Error, &row.OptedOut), func() {
-			rows = append(rows, new(row))
+			if !f.has(row.Key.ID) {
+				rows = append(rows, new(row))
+			}
 		})
 	due := slices.IndexFunc(rows, func(r *Row) bool { return r.Due > tx.Now })
 	if due < 0 || due > limit {
@@ -37,64 +38,68 @@ func (tx *Tx) Pull(lane *sms.Lane, limit int, prepare func([]*Row), visit func(*
 	tx.advanced[lane.ID] = lane
 }
 
-var errRowsChanged = errors.New("another program changed rows as they were being claimed")
-
-// Claim puts pulled rows in a daemon's hands, reserving each one's Cost.
-func (tx *Tx) Claim(rows []*Row, provider string, claim int64) {
-	byCost := map[sms.Money][]int64{}
-	for _, row := range rows {
-		row.State, row.Provider, row.Claim = sms.Sending, provider, claim
-		byCost[row.Cost] = append(byCost[row.Cost], row.Key.ID)
+// Claim puts the rows of one pull in a daemon's hands, reserving each one's Cost.
+func (tx *Tx) Claim(rows []*Row, provider string, token int64) {
+	if len(rows) == 0 {
+		return
 	}
-	for cost, ids := range byCost {
-		claimed := tx.exec(`UPDATE sms FORCE INDEX (PRIMARY) SET state = 'sending', provider = ?, claim = ?, cost = ?
-			WHERE id IN (?) AND state = 'queued'`, provider, claim, cost, in(ids))
-		if claimed != int64(len(ids)) {
-			tx.fail(errRowsChanged)
-		}
+	c := &claim{token: token, lane: rows[0].lane, campaign: rows[0].Campaign, provider: provider, rows: make([]flight, len(rows))}
+	for i, row := range rows {
+		row.State, row.Provider, row.Claim = sms.Sending, provider, token
+		c.rows[i] = flight{row.Position(), row.Cost}
 	}
+	f := tx.flights()
+	f.add(c)
+	f.changed[c] = true
 }
 
-// Reclaim says which of the claimed rows are still this daemon's to settle.
-// That includes rows given up as unknown when its lease lapsed: a late answer undoes that.
+// Reclaim says which of the claimed rows are still this daemon's to settle, and
+// each of those must then be requeued or finished. They include rows given up
+// as unknown when its lease lapsed: a late answer undoes that.
 func (tx *Tx) Reclaim(rows []*Row) map[*Row]bool {
-	type claimed struct{ id, claim int64 }
-	open := make(map[claimed]*Row, len(rows))
+	type claimed struct{ id, token int64 }
+	f, held, lapsed := tx.flights(), make(map[*Row]bool, len(rows)), map[claimed]*Row{}
+	var ids []int64
 	for _, row := range rows {
-		open[claimed{row.Key.ID, row.Claim}] = row
+		if c := f.byRow[row.Key.ID]; c != nil && c.token == row.Claim {
+			held[row] = true
+			f.land(row.Key.ID)
+		} else {
+			lapsed[claimed{row.Key.ID, row.Claim}], ids = row, append(ids, row.Key.ID)
+		}
 	}
-	held := make(map[*Row]bool, len(rows))
-	var stored claimed
-	var lane int64
-	tx.rows(`SELECT id, claim, lane FROM sms FORCE INDEX (PRIMARY) WHERE id IN (?)`, in(mapSlice(rows, rowID))).
-		each([]any{&stored.id, &stored.claim, &lane}, func() {
-			if row := open[stored]; row != nil {
-				held[row] = true
-				delete(open, stored)
-				if lane != row.lane { // it was queued to be sent again
-					tx.thinned[lane] = true
-				}
-			}
-		})
-	missing := mapSlice(slices.Collect(maps.Values(open)), rowID)
-	for _, lapsed := range tx.logged(`sms_log l WHERE id IN (?) AND state = 'unknown'`, in(missing)) {
-		if row := open[claimed{lapsed.Key.ID, lapsed.Claim}]; row != nil && !held[row] {
-			tx.unlog([]sms.Key{lapsed.Key})
-			tx.tally(lapsed, -1)
+	if len(ids) == 0 {
+		return held
+	}
+	resent := map[int64]bool{} // and answered in this same turn
+	for row := range held {
+		resent[row.Key.ID] = true
+	}
+	for _, stored := range tx.waiting(`sms FORCE INDEX (PRIMARY) WHERE id IN (?)`, in(ids)) {
+		if row := lapsed[claimed{stored.Key.ID, stored.Claim}]; row != nil && !resent[stored.Key.ID] {
+			held[row], tx.thinned[stored.lane] = true, true
+		}
+	}
+	for _, stored := range tx.logged(`sms_log l FORCE INDEX (PRIMARY) WHERE id IN (?) AND state = 'unknown'`, in(ids)) {
+		if row := lapsed[claimed{stored.Key.ID, stored.Claim}]; row != nil && !held[row] {
+			tx.unlog([]sms.Key{stored.Key})
+			tx.tally(stored, -1)
 			held[row], row.moved = true, true
 		}
 	}
 	return held
 }
 
-// sendingByCampaign counts the messages in any daemon's hands, by campaign.
-func (q *session) sendingByCampaign() map[string]int {
-	counts := map[string]int{}
-	var campaign string
-	var n int
-	q.rows(`SELECT campaign, COUNT(*) FROM sms FORCE INDEX (sms_order) WHERE state = 'sending' GROUP BY campaign`).
-		each([]any{&campaign, &n}, func() { counts[campaign] = n })
-	return counts
+// stillThere drops rows that someone deleted from sms while they were in flight, so that a retry does not bring them back.
+func (tx *Tx) stillThere(rows []*Row) []*Row {
+	if tx.view == nil {
+		return rows
+	}
+	there := map[sms.Key]bool{}
+	for _, key := range collect(tx.rows(`SELECT id, nonce FROM sms FORCE INDEX (PRIMARY) WHERE id IN (?)`, in(mapSlice(rows, rowID))), keyFields) {
+		there[key] = true
+	}
+	return slices.DeleteFunc(rows, func(row *Row) bool { return !row.moved && !there[row.Key] })
 }
 
 // RecentSend is a message that reached, or may have reached, a recipient.
@@ -104,12 +109,12 @@ type RecentSend struct {
 	At       sms.Instant // zero while it is in flight
 }
 
-// RecentSends lists what the rows' recipients have been sent since the given time.
+// RecentSends lists all that is in flight, and what the rows' recipients have been sent since the given time.
 func (tx *Tx) RecentSends(rows []*Row, since sms.Instant) []RecentSend {
 	phones := in(slices.Compact(slices.Sorted(slices.Values(mapSlice(rows, func(r *Row) sms.Phone { return r.Phone })))))
 	fields := func(s *RecentSend) []any { return []any{&s.Phone, &s.Campaign, &s.At} }
 	return slices.Concat(
-		collect(tx.rows(`SELECT phone, campaign, 0 FROM sms FORCE INDEX (sms_order) WHERE state = 'sending' AND phone IN (?)`, phones), fields),
+		collect(tx.rows(`SELECT phone, campaign, 0 FROM sms FORCE INDEX (PRIMARY) WHERE id IN (?)`, in(tx.flights().ids())), fields),
 		collect(tx.rows(`SELECT phone, campaign, finished_ms FROM `+byPhone+` AND s.closed_ms > ? AND finished_ms > ?
 			AND state IN ('sent', 'delivered', 'undelivered', 'unknown')`, phones, since, since), fields),
 	)

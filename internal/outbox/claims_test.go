@@ -32,6 +32,7 @@ func TestARowGivenBackKeepsItsPlace(t *testing.T) {
 		ids := b.queue(5)
 		rows := b.claim(3)
 		b.turn(func(tx *outbox.Tx) {
+			tx.Reclaim(rows[:2])
 			rows[0].Cost, rows[0].Claim = 0, 0
 			tx.Requeue(rows[0])
 			rows[1].Cost, rows[1].Claim, rows[1].Due = 0, 0, tx.Now.Add(time.Hour)
@@ -40,6 +41,21 @@ func TestARowGivenBackKeepsItsPlace(t *testing.T) {
 		sameIDs(t, idsOf(b.claim(9)), []int64{ids[0], ids[3], ids[4]})
 		b.advance(time.Hour)
 		sameIDs(t, idsOf(b.claim(9)), ids[1:2])
+	})
+}
+
+func TestARowDeletedInFlightIsNotBroughtBack(t *testing.T) {
+	eachBox(t, func(_ *testing.T, b *box) {
+		b.queue(2)
+		rows := b.claim(2)
+		b.exec(`DELETE FROM sms WHERE id = ?`, rows[0].Key.ID)
+		b.turn(func(tx *outbox.Tx) {
+			for row := range tx.Reclaim(rows) {
+				row.Cost, row.Claim = 0, 0
+				tx.Requeue(row)
+			}
+		})
+		b.expect(counts{sms.Queued: 1})
 	})
 }
 

@@ -99,13 +99,14 @@ func (b *box) claim(limit int) (rows []*outbox.Row) {
 func (b *box) claimIn(tx *outbox.Tx, limit int) (rows []*outbox.Row) {
 	tx.Renew(b.daemon, tx.Now.Add(time.Minute), outbox.Daemon{})
 	for _, lane := range b.view.Lanes {
+		before := len(rows)
 		tx.Pull(lane, limit, func([]*outbox.Row) {}, func(row *outbox.Row) bool {
 			row.Cost, rows = 1000, append(rows, row)
 			return true
 		})
+		b.turns++
+		tx.Claim(rows[before:], "main", b.daemon.Claim(b.turns))
 	}
-	b.turns++
-	tx.Claim(rows, "main", b.daemon.Claim(b.turns))
 	return rows
 }
 

@@ -74,9 +74,17 @@ func (q *session) pageLog(f Filter, visit func([]*Row)) {
 }
 
 func (q *session) pageQueue(f Filter, visit func([]*Row)) {
+	state := f.State
+	f.State = "" // sms has no such column
+	if state == sms.Sending && len(f.IDs) == 0 {
+		if f.IDs = q.flights().ids(); len(f.IDs) == 0 {
+			return
+		}
+	}
 	where, args := f.clause(uncheckedCampaign)
 	for ids := range slices.Chunk(column[int64](q.rows(`SELECT id FROM sms FORCE INDEX (PRIMARY) WHERE TRUE`+where+` ORDER BY id`, args...)), step) {
-		visit(q.waiting(`sms FORCE INDEX (PRIMARY) WHERE id IN (?) ORDER BY id`, in(ids)))
+		rows := q.waiting(`sms FORCE INDEX (PRIMARY) WHERE id IN (?) ORDER BY id`, in(ids))
+		visit(slices.DeleteFunc(rows, func(row *Row) bool { return state != "" && row.State != state }))
 	}
 }
 

@@ -137,7 +137,7 @@ func (i *Import) clearSome(tx *Tx) (more bool) {
 		return false
 	}
 	lane := lanes[0]
-	rows := collect(tx.rows(`SELECT due_ms, id`+fromHead, headArgs(&lane.Lane, 5*step)...), func(p *sms.Position) []any { return []any{&p.Due, &p.ID} })
+	rows := tx.positions(&lane.Lane, 5*step)
 	if len(rows) == 0 {
 		tx.exec(`DELETE FROM sms_lane WHERE id = ?`, lane.ID)
 		return true
@@ -155,7 +155,7 @@ func (tx *Tx) forgetImports(ids []int64) {
 
 // stillCounts picks the imports that began after a given time or have messages left.
 const stillCounts = `(began_ms > ? OR EXISTS (SELECT 1 FROM sms_lane l WHERE l.import_id = sms_import.id AND EXISTS (
-	SELECT 1 FROM sms FORCE INDEX (sms_order) WHERE state IN ('queued', 'sending') AND lane = l.id)))`
+	SELECT 1 FROM sms FORCE INDEX (sms_order) WHERE lane = l.id)))`
 
 // Fingerprints counts the rows that make a new one a repeat: those of imports
 // that are unfinished or began within window, less any cancelled, expired or failed.

@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	anyUnchecked      = `EXISTS (SELECT 1 FROM sms FORCE INDEX (sms_order) WHERE state = 'queued' AND lane = 0)`
+	anyUnchecked      = `EXISTS (SELECT 1 FROM sms FORCE INDEX (sms_order) WHERE lane = 0)`
 	uncheckedCampaign = `COALESCE(NULLIF(TRIM(campaign), ''), 'default')`
 )
 
@@ -28,7 +28,7 @@ func (s *Store) Intake(ctx context.Context, checker sms.Checker) error {
 func (s *Store) intakeStep(ctx context.Context, checker sms.Checker) (int, error) {
 	var ids []int64
 	err := s.read(ctx, func(q *session) {
-		const unchecked = ` FROM sms FORCE INDEX (sms_order) WHERE state = 'queued' AND lane = 0`
+		const unchecked = ` FROM sms FORCE INDEX (sms_order) WHERE lane = 0`
 		for below := int64(1 << 62); len(ids) < step && q.row(`SELECT priority`+unchecked+` AND priority < ? ORDER BY priority DESC LIMIT 1`, below).into(&below); {
 			ids = append(ids, column[int64](q.rows(`SELECT id`+unchecked+` AND priority = ? ORDER BY due_ms, id LIMIT ?`, below, step-len(ids)))...)
 		}
@@ -112,7 +112,7 @@ func parseTimestamp(column, text string) (time.Time, error) {
 // Recheck checks a lane's rows again, after the settings have changed, and
 // moves those that now have a region or a template.
 func (s *Store) Recheck(ctx context.Context, lane int64, checker sms.Checker) error {
-	ids, err := s.selectIDs(ctx, `WHERE state = 'queued' AND lane = ?`, lane)
+	ids, err := s.selectIDs(ctx, `WHERE lane = ?`, lane)
 	if err != nil {
 		return err
 	}

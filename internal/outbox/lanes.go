@@ -98,12 +98,16 @@ func (tx *Tx) fillLanes(rows []*Row) {
 
 // fromHead selects a lane's rows in order. Starting at the head spares InnoDB
 // from stepping over the entries of deleted rows that it has not yet purged.
-const fromHead = ` FROM sms FORCE INDEX (sms_order) WHERE state = 'queued' AND lane = ? AND priority = ?
+const fromHead = ` FROM sms FORCE INDEX (sms_order) WHERE lane = ? AND priority = ?
 	AND due_ms >= ? AND (due_ms > ? OR (due_ms = ? AND id >= ?)) ORDER BY due_ms, id LIMIT ?`
 
 func headArgs(lane *sms.Lane, limit int) []any {
 	due := int64(lane.Head.Due)
 	return []any{lane.ID, lane.Priority, due, due, due, lane.Head.ID, limit}
+}
+
+func (tx *Tx) positions(lane *sms.Lane, limit int) []sms.Position {
+	return collect(tx.rows(`SELECT due_ms, id`+fromHead, headArgs(lane, limit)...), func(p *sms.Position) []any { return []any{&p.Due, &p.ID} })
 }
 
 func (tx *Tx) writeHeads() {
@@ -117,7 +121,10 @@ func (tx *Tx) writeHeads() {
 func (tx *Tx) findHeads() {
 	for _, stored := range tx.lanes(`id IN (?)`, in(slices.Collect(maps.Keys(tx.thinned)))) {
 		lane, head := stored.Lane, sms.Position{Due: sms.Never}
-		tx.row(`SELECT due_ms, id`+fromHead, headArgs(&lane, 1)...).into(&head.Due, &head.ID)
+		first := tx.positions(&lane, 1+tx.flights().ahead(&lane))
+		if at := slices.IndexFunc(first, func(p sms.Position) bool { return !tx.flights().has(p.ID) }); at >= 0 {
+			head = first[at]
+		}
 		lane.Head = head
 		tx.advanced[lane.ID] = &lane
 		tx.view.markStale()
@@ -131,7 +138,7 @@ func (tx *Tx) findHeads() {
 func (tx *Tx) dropEmptyLanes() {
 	tx.exec(`DELETE FROM sms_lane WHERE id IN (?)`, in(column[int64](tx.rows(`SELECT id FROM sms_lane l
 		WHERE head_due = ? AND turn < ? AND NOT EXISTS (
-			SELECT 1 FROM sms FORCE INDEX (sms_order) WHERE state IN ('queued', 'sending') AND lane = l.id)`,
+			SELECT 1 FROM sms FORCE INDEX (sms_order) WHERE lane = l.id)`,
 		sms.Never, tx.turn-emptyLaneTurns))))
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"math/rand/v2"
+	"slices"
 
 	"smsd/internal/sms"
 )
@@ -14,7 +15,7 @@ type DaemonID int64
 // NewDaemonID makes an id for one run of the dispatcher.
 func NewDaemonID() DaemonID { return DaemonID(rand.Int64N(1<<31-1) + 1) }
 
-// Claim is the token for the daemon's nth turn.
+// Claim is the token for the daemon's nth pull.
 func (id DaemonID) Claim(n uint32) int64 { return int64(id)<<32 | int64(n) }
 
 // Daemon is what a dispatcher says about itself when it renews its lease.
@@ -40,7 +41,18 @@ func (tx *Tx) Leave(id DaemonID) { tx.exec(`DELETE FROM sms_daemon WHERE id = ?`
 // daemon now holds. Each must be requeued or finished, with its Claim kept.
 func (tx *Tx) Lapsed() []*Row {
 	tx.exec(`DELETE FROM sms_daemon WHERE lease_ms < ?`, tx.Now)
-	return tx.waiting(`sms FORCE INDEX (sms_order) WHERE state = 'sending' AND claim >> 32 NOT IN (SELECT id FROM sms_daemon)`)
+	alive, f := column[DaemonID](tx.rows(`SELECT id FROM sms_daemon`)), tx.flights()
+	var ids []int64
+	f.each(func(c *claim, row flight) {
+		if !slices.Contains(alive, DaemonID(c.token>>32)) {
+			ids = append(ids, row.ID)
+		}
+	})
+	rows := tx.waiting(`sms FORCE INDEX (PRIMARY) WHERE id IN (?)`, in(ids))
+	for _, id := range ids {
+		f.land(id)
+	}
+	return rows
 }
 
 func (q *session) daemons(now sms.Instant) (daemons []Daemon) {
@@ -57,7 +69,7 @@ func (q *session) daemons(now sms.Instant) (daemons []Daemon) {
 func (s *Store) Unsettled(ctx context.Context, v *View) (unchecked bool, sending map[string]int, err error) {
 	err = s.snapshot(ctx, func(q *session) {
 		v.load(q, s.readMeta(q, anyUnchecked, &unchecked))
-		sending = q.sendingByCampaign()
+		sending = q.flights().byCampaign()
 	})
 	if err != nil {
 		*v = View{}

@@ -55,7 +55,7 @@ func TestAdoptKeepsRowsAndOtherColumns(t *testing.T) {
 	t.Parallel()
 	testenv.EachDatabase(t, func(t *testing.T, url string) {
 		old := &box{t: t, url: url}
-		old.exec(`CREATE TABLE sms (id INT PRIMARY KEY, phone BIGINT, content VARCHAR(200), shop VARCHAR(9), state INT)`)
+		old.exec(`CREATE TABLE sms (id INT PRIMARY KEY, phone BIGINT, content VARCHAR(200), shop VARCHAR(9), attempts INT)`)
 		old.exec(`INSERT INTO sms VALUES (7, 2025550100, 'café', 'north', 1), (9, NULL, NULL, NULL, 0)`)
 		refused(t, url, "smsd migrate --adopt")
 		done := must(outbox.Migrate(t.Context(), url, true))(t)

@@ -70,8 +70,8 @@ func (tx *Tx) matchByKey(receipts []*receipt, found matches) {
 		}
 	}
 	// A message that waits to be sent again need not be, now that it is known to have gone.
-	for _, row := range tx.waiting(`sms FORCE INDEX (PRIMARY) WHERE id IN (?) AND doubt = 1 AND state = 'queued'`, in(ids)) {
-		if named[row.Key] == row.Provider && row.Parts == "" && found[row.Key] == nil {
+	for _, row := range tx.waiting(`sms FORCE INDEX (PRIMARY) WHERE id IN (?) AND doubt = 1`, in(ids)) {
+		if row.State == sms.Queued && named[row.Key] == row.Provider && row.Parts == "" && found[row.Key] == nil {
 			tx.thinned[row.lane], row.Claim = true, 0
 			row.Explain("", "")
 			tx.Finish(found.add(row), sms.Sent)

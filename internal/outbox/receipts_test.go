@@ -71,6 +71,7 @@ func TestAReceiptStopsAResend(t *testing.T) {
 		b.queue(1)
 		row := b.claim(1)[0]
 		b.turn(func(tx *outbox.Tx) {
+			tx.Reclaim([]*outbox.Row{row})
 			row.Doubt, row.Pinned, row.Claim = true, "main", 0
 			tx.Requeue(row)
 		})

@@ -37,9 +37,14 @@ func (s *Store) Snapshot(ctx context.Context) (*Snapshot, error) {
 		for _, lane := range shot.Lanes {
 			shot.Queued[lane.ID] = q.countLane(lane, shot.Now)
 		}
-		shot.Sending = q.sendingByCampaign()
+		shot.Sending = q.flights().byCampaign()
+		q.flights().each(func(c *claim, _ flight) {
+			if count := shot.Queued[c.lane]; count.Due > 0 {
+				shot.Queued[c.lane] = LaneCount{count.Due - 1, count.Later}
+			}
+		})
 		shot.Unchecked = collect(q.rows(`SELECT `+uncheckedCampaign+`, COUNT(*), MIN(`+createdMillis+`)
-			FROM sms FORCE INDEX (sms_order) WHERE state = 'queued' AND lane = 0 GROUP BY 1`),
+			FROM sms FORCE INDEX (sms_order) WHERE lane = 0 GROUP BY 1`),
 			func(u *Unchecked) []any { return []any{&u.Campaign, &u.Messages, &u.Oldest} })
 		shot.Totals = q.totals(`TRUE`)
 		shot.Daemons = q.daemons(shot.Now)
@@ -48,7 +53,7 @@ func (s *Store) Snapshot(ctx context.Context) (*Snapshot, error) {
 
 // countLane takes two index ranges, which is much quicker than grouping the whole index.
 func (q *session) countLane(lane *sms.Lane, now sms.Instant) (count LaneCount) {
-	const rows = `SELECT COUNT(*) FROM sms FORCE INDEX (sms_order) WHERE state = 'queued' AND lane = ? AND priority = ?`
+	const rows = `SELECT COUNT(*) FROM sms FORCE INDEX (sms_order) WHERE lane = ? AND priority = ?`
 	q.row(`SELECT (`+rows+` AND due_ms <= ?), (`+rows+` AND due_ms > ?)`, lane.ID, lane.Priority, now, lane.ID, lane.Priority, now).
 		into(&count.Due, &count.Later)
 	return count

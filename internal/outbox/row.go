@@ -118,12 +118,12 @@ func (r *Row) checkedFields() []any {
 const createdMillis = `COALESCE(NULLIF(created_ms, 0), CAST(UNIX_TIMESTAMP(created_at) * 1000 AS SIGNED))`
 
 // waitingColumns are all of a row of sms, checked or not.
-const waitingColumns = checkedColumns + `, state, lane, COALESCE(campaign, ''), priority, COALESCE(sender, ''),
-	` + createdMillis + `, COALESCE(send_at, ''), COALESCE(expires_at, ''), provider, error, claim, cost`
+const waitingColumns = checkedColumns + `, lane, COALESCE(campaign, ''), priority, COALESCE(sender, ''),
+	` + createdMillis + `, COALESCE(send_at, ''), COALESCE(expires_at, ''), provider, error, claim`
 
 func (r *Row) waitingFields() []any {
-	return append(r.checkedFields(), (*string)(&r.State), &r.lane, &r.Campaign, &r.Priority, &r.Sender,
-		(*int64)(&r.Created), &r.sendAt, &r.expiresAt, &r.Provider, &r.Error, &r.Claim, (*int64)(&r.Cost))
+	return append(r.checkedFields(), &r.lane, &r.Campaign, &r.Priority, &r.Sender,
+		(*int64)(&r.Created), &r.sendAt, &r.expiresAt, &r.Provider, &r.Error, &r.Claim)
 }
 
 const loggedColumns = `l.id, nonce, state, campaign, l.phone, content, provider, l.provider_id, priority, sender, ref, timezone,
@@ -164,6 +164,7 @@ func (q *session) waiting(from string, args ...any) []*Row {
 			}
 			row.LaneKey = lane.LaneKey
 		}
+		q.flights().mark(row)
 		visible = append(visible, row)
 	}
 	return visible
@@ -216,8 +217,8 @@ var queueFields = append([]field[*Row]{
 var (
 	insertRows  = bulk[*Row]{into: "INSERT INTO sms", fields: queueFields}
 	replaceRows = bulk[*Row]{into: "INSERT INTO sms", fields: queueFields, onConflict: replacing(
-		"phone", "campaign", "state", "lane", "nonce", "segments", "attempts", "created_ms", "start_ms", "due_ms", "expires_ms",
-		"failed_ms", "doubt", "parts", "provider", "error", "claim", "cost")}
+		"phone", "campaign", "lane", "nonce", "segments", "attempts", "created_ms", "start_ms", "due_ms", "expires_ms",
+		"failed_ms", "doubt", "parts", "provider", "error", "claim")}
 )
 
 func logRows(shelf int64) *bulk[*Row] {

@@ -23,6 +23,7 @@ type session struct {
 	conn       *sql.Conn
 	store      *Store
 	statements map[string]*sql.Stmt // nil unless prepared statements are kept
+	inFlight   *flights             // nil until it is needed
 	err        error
 	broken     bool // the connection must not be used again
 }
@@ -159,6 +160,7 @@ func (q *session) eachChunk(query string, args []any, run func(string, []any) er
 }
 
 func (q *session) begin(statement string) {
+	q.inFlight = nil
 	q.broken = true // until the transaction is known to be over
 	q.exec(statement)
 }

@@ -91,7 +91,7 @@ var (
 		"INSERT INTO", "INSERT OR FAIL INTO", // we roll back whole transactions, so no statement needs a journal
 		"INSERT IGNORE", "INSERT OR IGNORE",
 		"ON DUPLICATE KEY UPDATE", "ON CONFLICT DO UPDATE SET",
-		"FORCE INDEX (PRIMARY)", "",
+		"FORCE INDEX (PRIMARY)", "NOT INDEXED",
 		"STRAIGHT_JOIN", "CROSS JOIN",
 		"FOR UPDATE", "",
 		"LEAST(", "MIN(",

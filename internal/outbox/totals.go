@@ -57,8 +57,11 @@ func (tx *Tx) writeTotals() {
 
 // Spending returns what a campaign has cost, and what its sends in flight may add.
 func (tx *Tx) Spending(campaign string) (spent, inFlight sms.Money) {
-	tx.row(`SELECT (SELECT COALESCE(SUM(cost), 0) FROM sms_total WHERE campaign = ?),
-		(SELECT COALESCE(SUM(cost), 0) FROM sms FORCE INDEX (sms_order) WHERE state = 'sending' AND campaign = ?)`,
-		campaign, campaign).into(&spent, &inFlight)
+	tx.row(`SELECT COALESCE(SUM(cost), 0) FROM sms_total WHERE campaign = ?`, campaign).into(&spent)
+	tx.flights().each(func(c *claim, row flight) {
+		if c.campaign == campaign {
+			inFlight += row.cost
+		}
+	})
 	return spent, inFlight
 }

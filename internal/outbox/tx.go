@@ -67,7 +67,9 @@ func (tx *Tx) Finish(row *Row, state sms.State) {
 
 func (tx *Tx) flush() {
 	tx.writeFinished()
+	tx.writeClaims()
 	tx.writeHeads()
+	tx.requeued = tx.stillThere(tx.requeued)
 	replaceRows.write(tx.session, tx.placed(tx.requeued))
 	tx.writeAdded()
 	tx.fillLanes(slices.Concat(tx.requeued, tx.added))

@@ -12,8 +12,9 @@ type View struct {
 	sms.Board
 	Providers map[string]Booking
 
-	turn  int64
-	stale bool
+	inFlight *flights // as of the last Turn, if nothing was read since
+	turn     int64
+	stale    bool
 }
 
 // Booking is what all daemons know about a provider.
@@ -64,7 +65,7 @@ func (v *View) load(q *session, turn int64) {
 	var b Booking
 	q.rows(`SELECT name, slot_ns, slot_segments, accepted_ms, failed_ms FROM sms_provider`).
 		each([]any{&name, &b.Slot, &b.Segments, &b.Accepted, &b.Failed}, func() { v.Providers[name] = b })
-	v.turn, v.stale = turn, false
+	v.turn, v.stale, v.inFlight = turn, false, nil
 }
 
 // Turn runs work once, in a write transaction throughout which the view is
@@ -73,11 +74,14 @@ func (s *Store) Turn(ctx context.Context, v *View, work func(*Tx)) error {
 	err := s.writeOnce(ctx, func(tx *Tx) {
 		tx.view = v
 		v.stale = v.Lanes == nil || v.turn != tx.turn-1
+		if !v.stale {
+			tx.inFlight = v.inFlight
+		}
 		tx.Sync()
 		if tx.err == nil {
 			work(tx)
 			tx.Sync()
-			v.turn = tx.turn
+			v.turn, v.inFlight = tx.turn, tx.inFlight
 		}
 	})
 	if err != nil {

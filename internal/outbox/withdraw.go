@@ -19,10 +19,11 @@ func (s *Store) selectIDs(ctx context.Context, where string, args ...any) (ids [
 // eachQueued calls change for each of the rows that is still queued, a step at a time.
 func (s *Store) eachQueued(ctx context.Context, ids []int64, change func(*Tx, *Row)) error {
 	return inSteps(ctx, s, ids, func(tx *Tx, ids []int64) {
-		for _, row := range tx.waiting(byIDs+` WHERE state = 'queued' FOR UPDATE`, encode(ids)) {
-			tx.thinned[row.lane] = true
-			row.Claim = 0
-			change(tx, row)
+		for _, row := range tx.waiting(byIDs+` FOR UPDATE`, encode(ids)) {
+			if row.State == sms.Queued {
+				tx.thinned[row.lane], row.Claim = true, 0
+				change(tx, row)
+			}
 		}
 	})
 }
@@ -53,7 +54,7 @@ func (s *Store) CancelCampaign(ctx context.Context, name string) error {
 
 // ClearCancelled moves a lane that a cancel has withdrawn to the history.
 func (s *Store) ClearCancelled(ctx context.Context, lane int64) error {
-	ids, err := s.selectIDs(ctx, `WHERE state = 'queued' AND lane = ?`, lane)
+	ids, err := s.selectIDs(ctx, `WHERE lane = ?`, lane)
 	if err != nil {
 		return err
 	}
@@ -70,7 +71,7 @@ func (s *Store) ClearExpired(ctx context.Context, lane int64, campaign *sms.Camp
 	next, now := sms.Never, sms.InstantOf(s.Now())
 	err := s.read(ctx, func(q *session) {
 		var id, expires, start int64
-		q.rows(`SELECT id, expires_ms, start_ms FROM sms FORCE INDEX (sms_order) WHERE state IN ('queued', 'sending') AND lane = ?`, lane).
+		q.rows(`SELECT id, expires_ms, start_ms FROM sms FORCE INDEX (sms_order) WHERE lane = ?`, lane).
 			each([]any{&id, &expires, &start}, func() {
 				if deadline := campaign.Deadline(sms.Instant(expires), sms.Instant(start)); deadline <= now {
 					expired = append(expired, id)

@@ -11,7 +11,6 @@ CREATE TABLE IF NOT EXISTS sms (
     ref         VARCHAR(255),
     timezone    VARCHAR(64),
 
-    state       ENUM('queued', 'sending') NOT NULL DEFAULT 'queued',
     lane        BIGINT NOT NULL DEFAULT 0, -- 0 until the row is checked
     nonce       BIGINT NOT NULL DEFAULT 0,
     segments    INT NOT NULL DEFAULT 0,
@@ -27,9 +26,18 @@ CREATE TABLE IF NOT EXISTS sms (
     parts       TEXT, -- ids of the parts accepted so far
     provider    VARCHAR(64) NOT NULL DEFAULT '',
     error       VARCHAR(600) NOT NULL DEFAULT '',
-    claim       BIGINT NOT NULL DEFAULT 0,
-    cost        BIGINT NOT NULL DEFAULT 0, -- millionths
-    INDEX sms_order (state, lane, priority, due_ms, id)
+    claim       BIGINT NOT NULL DEFAULT 0, -- of a lapsed lease, whose answer may still come
+    INDEX sms_order (lane, priority, due_ms, id)
+) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin;
+
+-- The rows of sms that are in flight, a pull at a time. Marking each row
+-- instead would take a third of the database's work.
+CREATE TABLE IF NOT EXISTS sms_claim (
+    token    BIGINT NOT NULL PRIMARY KEY,
+    lane     BIGINT NOT NULL,
+    campaign VARCHAR(100) NOT NULL,
+    provider VARCHAR(64) NOT NULL,
+    packed   MEDIUMBLOB NOT NULL -- varints: id, due_ms and cost of each row, less those of the row before
 ) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin;
 
 -- Finished messages. An id can be handed out twice, so the nonce is part of the key.
@@ -50,7 +58,7 @@ CREATE TABLE IF NOT EXISTS sms_log (
     timezone    VARCHAR(64) NOT NULL DEFAULT '',
     attempts    INT NOT NULL DEFAULT 0,
     segments    INT NOT NULL DEFAULT 0,
-    cost        BIGINT NOT NULL DEFAULT 0,
+    cost        BIGINT NOT NULL DEFAULT 0, -- millionths
     reason      VARCHAR(120) NOT NULL DEFAULT '',
     error       VARCHAR(600) NOT NULL DEFAULT '',
     import_id   BIGINT NOT NULL DEFAULT 0,

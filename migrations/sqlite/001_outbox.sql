@@ -11,7 +11,6 @@ CREATE TABLE IF NOT EXISTS sms (
     ref         TEXT,
     timezone    TEXT,
 
-    state       TEXT NOT NULL DEFAULT 'queued',
     lane        INTEGER NOT NULL DEFAULT 0, -- 0 until the row is checked
     nonce       INTEGER NOT NULL DEFAULT 0,
     segments    INTEGER NOT NULL DEFAULT 0,
@@ -26,10 +25,19 @@ CREATE TABLE IF NOT EXISTS sms (
     parts       TEXT, -- ids of the parts accepted so far
     provider    TEXT NOT NULL DEFAULT '',
     error       TEXT NOT NULL DEFAULT '',
-    claim       INTEGER NOT NULL DEFAULT 0,
-    cost        INTEGER NOT NULL DEFAULT 0 -- millionths
+    claim       INTEGER NOT NULL DEFAULT 0 -- of a lapsed lease, whose answer may still come
 );
-CREATE INDEX IF NOT EXISTS sms_order ON sms (state, lane, priority, due_ms);
+CREATE INDEX IF NOT EXISTS sms_order ON sms (lane, priority, due_ms);
+
+-- The rows of sms that are in flight, a pull at a time. Marking each row
+-- instead would take a third of the database's work.
+CREATE TABLE IF NOT EXISTS sms_claim (
+    token    INTEGER PRIMARY KEY,
+    lane     INTEGER NOT NULL,
+    campaign TEXT NOT NULL,
+    provider TEXT NOT NULL,
+    packed   BLOB NOT NULL -- varints: id, due_ms and cost of each row, less those of the row before
+);
 
 -- Finished messages. An id can be handed out twice, so the nonce is part of the key.
 -- Phones and provider ids come in random order: leading their indexes with the
@@ -49,7 +57,7 @@ CREATE TABLE IF NOT EXISTS sms_log (
     timezone    TEXT NOT NULL DEFAULT '',
     attempts    INTEGER NOT NULL DEFAULT 0,
     segments    INTEGER NOT NULL DEFAULT 0,
-    cost        INTEGER NOT NULL DEFAULT 0,
+    cost        INTEGER NOT NULL DEFAULT 0, -- millionths
     reason      TEXT NOT NULL DEFAULT '',
     error       TEXT NOT NULL DEFAULT '',
     import_id   INTEGER NOT NULL DEFAULT 0,
