@@ -44,6 +44,7 @@ type Dispatcher struct {
 	config    *config.Config
 	gates     []*gate
 	scheduler *schedule.Scheduler
+	workers   workers
 	answers   chan *send
 	rechecked sync.Map // lanes checked against these settings
 	trouble   *logs.Trouble
@@ -62,13 +63,14 @@ type Dispatcher struct {
 // New takes an open provider for each one in the settings, by name.
 func New(store *outbox.Store, cfg *config.Config, providers map[string]provider.Provider, options Options) *Dispatcher {
 	d := &Dispatcher{Options: options, store: store, config: cfg, trouble: logs.NewTrouble(options.Log, "reach the outbox")}
-	routes, workers := Routes(cfg), 0
+	routes, concurrency := Routes(cfg), 0
 	for i, settings := range cfg.Providers {
 		d.gates = append(d.gates, newGate(settings, providers[settings.Name], routes[i], cfg.Dispatch.MaxBackoff))
-		workers += settings.Concurrency
+		concurrency += settings.Concurrency
 	}
 	d.scheduler = schedule.New(routes, options.Campaigns)
-	d.answers = make(chan *send, workers)
+	d.workers = newWorkers(d.work)
+	d.answers = make(chan *send, concurrency)
 	d.lease = newLease(cfg.Dispatch.Lease, sms.InstantOf(store.Now()), options.Campaigns)
 	return d
 }
@@ -143,5 +145,6 @@ func (d *Dispatcher) startBackground(ctx context.Context) (stop func()) {
 			close(g.paced)
 		}
 		running.Wait()
+		close(d.workers.stop)
 	}
 }

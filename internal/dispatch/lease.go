@@ -120,6 +120,7 @@ func (d *Dispatcher) renewed(report *outbox.Daemon) {
 	if l := &d.lease; report != nil {
 		l.report, l.renewed, l.held = *report, time.Now().Add(-d.store.Now().Sub(report.Seen.Time())), true
 		clear(l.finished)
+		d.workers.dismissIdle()
 	}
 }
 

@@ -94,6 +94,6 @@ func (d *Dispatcher) pace(g *gate) {
 			g.limiter.ReserveN(now, 1)
 		}
 		time.Sleep(first.DelayFrom(now))
-		go d.work(s)
+		d.workers.start(s)
 	}
 }

@@ -44,14 +44,14 @@ func (d *Dispatcher) send(pulled []*send) {
 	}
 	for _, s := range pulled {
 		if s.gate.limiter == nil {
-			go d.work(s)
+			d.workers.start(s)
 		} else {
 			s.gate.paced <- s
 		}
 	}
 }
 
-// work is a worker's whole life.
+// work makes one request, unless it has become too late or the provider has said to stop.
 func (d *Dispatcher) work(s *send) {
 	g := s.gate
 	if d.mayStart(s) {
