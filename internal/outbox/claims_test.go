@@ -59,6 +59,15 @@ func TestARowDeletedInFlightIsNotBroughtBack(t *testing.T) {
 	})
 }
 
+func TestEditingACheckedRowDoesNotStrandIt(t *testing.T) {
+	eachBox(t, func(t *testing.T, b *box) {
+		ids := b.queue(2)
+		b.exec(`UPDATE sms SET priority = 5, campaign = 'other'`)
+		b.expect(counts{sms.Queued: 2})
+		sameIDs(t, idsOf(b.claim(2)), ids)
+	})
+}
+
 func TestDaemonsNeverClaimTheSameRow(t *testing.T) {
 	eachBox(t, func(t *testing.T, b *box) {
 		ids := b.queue(600)

@@ -98,12 +98,12 @@ func (tx *Tx) fillLanes(rows []*Row) {
 
 // fromHead selects a lane's rows in order. Starting at the head spares InnoDB
 // from stepping over the entries of deleted rows that it has not yet purged.
-const fromHead = ` FROM sms FORCE INDEX (sms_order) WHERE lane = ? AND priority = ?
+const fromHead = ` FROM sms FORCE INDEX (sms_order) WHERE lane = ? AND urgency = 0
 	AND due_ms >= ? AND (due_ms > ? OR (due_ms = ? AND id >= ?)) ORDER BY due_ms, id LIMIT ?`
 
 func headArgs(lane *sms.Lane, limit int) []any {
 	due := int64(lane.Head.Due)
-	return []any{lane.ID, lane.Priority, due, due, due, lane.Head.ID, limit}
+	return []any{lane.ID, due, due, due, lane.Head.ID, limit}
 }
 
 func (tx *Tx) positions(lane *sms.Lane, limit int) []sms.Position {

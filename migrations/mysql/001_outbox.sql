@@ -12,6 +12,7 @@ CREATE TABLE IF NOT EXISTS sms (
     timezone    VARCHAR(64),
 
     lane        BIGINT NOT NULL DEFAULT 0, -- 0 until the row is checked
+    urgency     INT AS (CASE WHEN lane = 0 THEN priority ELSE 0 END) STORED, -- so that a later UPDATE cannot strand it
     nonce       BIGINT NOT NULL DEFAULT 0,
     segments    INT NOT NULL DEFAULT 0,
     attempts    INT NOT NULL DEFAULT 0,
@@ -27,7 +28,7 @@ CREATE TABLE IF NOT EXISTS sms (
     provider    VARCHAR(64) NOT NULL DEFAULT '',
     error       VARCHAR(600) NOT NULL DEFAULT '',
     claim       BIGINT NOT NULL DEFAULT 0, -- of a lapsed lease, whose answer may still come
-    INDEX sms_order (lane, priority, due_ms, id)
+    INDEX sms_order (lane, urgency, due_ms, id)
 ) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin;
 
 -- The rows of sms that are in flight, a pull at a time. Marking each row

@@ -12,6 +12,7 @@ CREATE TABLE IF NOT EXISTS sms (
     timezone    TEXT,
 
     lane        INTEGER NOT NULL DEFAULT 0, -- 0 until the row is checked
+    urgency     INTEGER AS (CASE WHEN lane = 0 THEN priority ELSE 0 END) STORED, -- so that a later UPDATE cannot strand it
     nonce       INTEGER NOT NULL DEFAULT 0,
     segments    INTEGER NOT NULL DEFAULT 0,
     attempts    INTEGER NOT NULL DEFAULT 0,
@@ -27,7 +28,7 @@ CREATE TABLE IF NOT EXISTS sms (
     error       TEXT NOT NULL DEFAULT '',
     claim       INTEGER NOT NULL DEFAULT 0 -- of a lapsed lease, whose answer may still come
 );
-CREATE INDEX IF NOT EXISTS sms_order ON sms (lane, priority, due_ms);
+CREATE INDEX IF NOT EXISTS sms_order ON sms (lane, urgency, due_ms);
 
 -- The rows of sms that are in flight, a pull at a time. Marking each row
 -- instead would take a third of the database's work.
