@@ -13,9 +13,10 @@ import (
 
 // Advice is something that needs a person, and the command to run next, if there is one.
 type Advice struct {
-	Problem  string `json:"problem"`
-	Command  string `json:"command"`
-	Campaign string `json:"campaign,omitempty"`
+	Problem  string    `json:"problem"`
+	Command  string    `json:"command"`
+	Campaign string    `json:"campaign,omitempty"`
+	State    sms.State `json:"state,omitempty"` // of the finished messages that it is about
 }
 
 // WaitText says why messages wait, in words that follow a count.
@@ -86,12 +87,17 @@ func advise(s *Status, campaign string) []Advice {
 		switch {
 		case c.Counts[sms.Queued] == 0:
 		case c.Settings.Paused == sms.PausedByBudget:
-			advice = append(advice, Advice{c.Name + " has reached its budget, with " + left + " left", "smsd campaign " + name + " --budget AMOUNT", c.Name})
+			advice = append(advice, Advice{Problem: c.Name + " has reached its budget, with " + left + " left", Command: "smsd campaign " + name + " --budget AMOUNT", Campaign: c.Name})
 		case c.Settings.Paused != sms.NotPaused:
-			advice = append(advice, Advice{c.Name + " is paused, with " + left + " left", "smsd resume " + name, c.Name})
+			advice = append(advice, Advice{Problem: c.Name + " is paused, with " + left + " left", Command: "smsd resume " + name, Campaign: c.Name})
 		}
 	}
-	say(s.Counts[sms.Unknown], "%s may or may not have gone out; a retry could text someone twice", "smsd retry --state unknown"+scope)
-	say(s.Counts[sms.Failed], "%s failed", "smsd export --state failed"+scope)
+	sayOfState := func(state sms.State, problem, command string) {
+		if say(s.Counts[state], problem, command); s.Counts[state] > 0 {
+			advice[len(advice)-1].State = state
+		}
+	}
+	sayOfState(sms.Unknown, "%s may or may not have gone out; a retry could text someone twice", "smsd retry --state unknown"+scope)
+	sayOfState(sms.Failed, "%s failed", "smsd export --state failed"+scope)
 	return advice
 }
