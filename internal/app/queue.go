@@ -17,6 +17,9 @@ func (a *App) Check(draft sms.Draft) (sms.Message, error) { return a.checker.Che
 // Queue stores checked messages, all or none, and returns their ids. It returns
 // outbox.ErrQueueFull when there is no room for those without a priority.
 func (a *App) Queue(ctx context.Context, request outbox.Request) ([]int64, error) {
+	if request.Refusal != nil {
+		return a.Store.Enqueue(ctx, request) // a repeat still gets its first answer
+	}
 	ordinary, err := a.countOrdinary(ctx, request.Messages)
 	if err != nil {
 		return nil, err
