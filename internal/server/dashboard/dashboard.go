@@ -22,7 +22,8 @@ type dashboard struct {
 	log     zerolog.Logger
 	pages   map[string]*template.Template
 	monitor monitor
-	//FIELDS
+	drafts  drafts
+	answers answers
 }
 
 // New returns the dashboard, to be mounted at the root. It calls current for
@@ -38,7 +39,36 @@ func New(current func() *app.App, log zerolog.Logger) http.Handler {
 		"POST /logout":          logout,
 		"GET /{$}":              d.overview,
 		"POST /provider/resume": d.liftHolds,
-		//ROUTES
+
+		"GET /campaigns":        d.campaigns,
+		"GET /campaign":         d.campaign,
+		"GET /campaign/export":  export,
+		"POST /campaign/pause":  d.setPaused(true),
+		"POST /campaign/resume": d.setPaused(false),
+		"POST /campaign/rules":  d.changeRules,
+		"GET /campaign/cancel":  d.askToCancel,
+		"POST /campaign/cancel": d.once(cancel, campaignPage),
+		"GET /campaign/retry":   d.askToRetry,
+		"POST /campaign/retry":  d.once(retry, campaignPage),
+
+		"GET /new":               uploadPage,
+		"POST /new":              d.receiveList,
+		"GET /new/{id}":          d.withDraft(composePage),
+		"POST /new/{id}":         d.withDraft(saveDraft),
+		"POST /new/{id}/preview": d.preview,
+		"GET /new/{id}/review":   d.withDraft(reviewed(reviewPage)),
+		"GET /new/{id}/rejects":  d.withDraft(reviewed(downloadRejects)),
+		"POST /new/{id}/test":    d.withDraft(reviewed(sendTest)),
+		"POST /new/{id}/confirm": d.withDraft(reviewed(d.confirm)),
+		"POST /new/{id}/discard": d.withDraft(d.discard),
+
+		"GET /person":          person,
+		"GET /replies":         replies,
+		"GET /optouts":         optOuts,
+		"POST /optouts":        importOptOuts,
+		"POST /optouts/add":    addOptOut,
+		"GET /optouts/remove":  askToRemoveOptOut,
+		"POST /optouts/remove": d.once(removeOptOut, personPage),
 	} {
 		mux.Handle(pattern, d.open(signedIn(handle)))
 	}

@@ -17,20 +17,25 @@ import (
 )
 
 var templateFuncs = template.FuncMap{
-	"number":   func(n int) string { return humanize.Comma(int64(n)) },
-	"number64": humanize.Comma,
-	"count":    app.Count[int],
-	"count64":  app.Count[int64],
-	"percent":  func(share float64) string { return humanize.FtoaWithDigits(100*share, 1) + "%" },
-	"seconds":  func(seconds float64) string { return span(time.Duration(seconds * float64(time.Second))) },
-	"rate":     rate,
-	"span":     span,
-	"sentence": sentence,
-	"capital":  func(word any) string { return capital(fmt.Sprint(word)) },
-	"waitText": app.WaitText,
-	"meaning":  func(state sms.State) string { return meanings[state] },
-	"nonce":    rand.Text,
-	"wentOut":  wentOut,
+	"number":      func(n int) string { return humanize.Comma(int64(n)) },
+	"number64":    humanize.Comma,
+	"count":       app.Count[int],
+	"count64":     app.Count[int64],
+	"percent":     func(share float64) string { return humanize.FtoaWithDigits(100*share, 1) + "%" },
+	"seconds":     func(seconds float64) string { return span(time.Duration(seconds * float64(time.Second))) },
+	"rate":        rate,
+	"span":        span,
+	"sentence":    sentence,
+	"rowError":    rowError,
+	"letters":     utf8.RuneCountInString,
+	"codePoint":   func(letter string) string { return fmt.Sprintf("%U", []rune(letter)[0]) },
+	"minus":       func(a, b int) int { return a - b },
+	"uploadLimit": func() uploadLimit { return maxUpload },
+	"capital":     func(word any) string { return capital(fmt.Sprint(word)) },
+	"waitText":    app.WaitText,
+	"meaning":     func(state sms.State) string { return meanings[state] },
+	"nonce":       rand.Text,
+	"wentOut":     wentOut,
 }
 
 var meanings = map[sms.State]string{
@@ -68,9 +73,16 @@ func span(d time.Duration) string {
 	return app.Count(max(1, int64(d.Round(unit)/unit)), name)
 }
 
+const regionAdvice = ", or set the region (--region, or region under [messages])"
+
+// rowError words a row's fault where the form offers a country.
+func rowError(text string) string {
+	return sentence(strings.Replace(text, regionAdvice, ", or choose the country of such numbers", 1))
+}
+
 // fieldNames turns the flags that the shared errors mention into this interface's labels.
 var fieldNames = strings.NewReplacer(
-	"set the region (--region, or region under [messages])", "choose a country for such numbers",
+	regionAdvice, "",
 	"--phone-column", "“Phone numbers”", "--text-column", "“Text”", "with --text", "in “Message”",
 	"--encoding", "“Encoding”", "--delimiter", "“Separator”", "--sheet", "“Sheet”",
 )
