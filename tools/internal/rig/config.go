@@ -14,6 +14,8 @@ type Config struct {
 	Server    Server     `toml:"server,omitempty"`
 	Log       Log        `toml:"log,omitempty"`
 	Providers []Provider `toml:"provider,omitempty"`
+	Templates []Template `toml:"template,omitempty"`
+	Redis     []Redis    `toml:"redis,omitempty"`
 }
 
 // Database is the [database] table.
@@ -65,6 +67,31 @@ type Provider struct {
 	Address  string `toml:"address,omitempty"`
 	SystemID string `toml:"system_id,omitempty"`
 	Password string `toml:"password,omitempty"`
+
+	AccountSID      string `toml:"account_sid,omitempty"`
+	AuthToken       string `toml:"auth_token,omitempty"`
+	APIKey          string `toml:"api_key,omitempty"`
+	APISecret       string `toml:"api_secret,omitempty"`
+	Region          string `toml:"region,omitempty"`
+	AccessKeyID     string `toml:"access_key_id,omitempty"`
+	AccessKeySecret string `toml:"access_key_secret,omitempty"`
+	SecretAccessKey string `toml:"secret_access_key,omitempty"`
+	SecretID        string `toml:"secret_id,omitempty"`
+	SecretKey       string `toml:"secret_key,omitempty"`
+	SDKAppID        string `toml:"sdk_app_id,omitempty"`
+}
+
+// Template is one [[template]] block.
+type Template struct {
+	Name  string            `toml:"name"`
+	Text  string            `toml:"text"`
+	Codes map[string]string `toml:"codes,omitempty"`
+}
+
+// Redis is one [[redis]] block.
+type Redis struct {
+	URL  string `toml:"url"`
+	List string `toml:"list"`
 }
 
 // Write saves the settings to path.
