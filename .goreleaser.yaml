@@ -19,7 +19,7 @@ archives:
     format_overrides:
       - goos: windows
         formats: [zip]
-    files: [README.md, config.toml, docs, examples/contacts.csv, completions]
+    files: ["README*", config.toml, docs, examples/contacts.csv, completions]
 
 nfpms:
   - formats: [deb]
@@ -59,4 +59,4 @@ checksum:
   name_template: checksums.txt
 
 release:
-  draft: true
+  disable: true # the files stay in dist/
