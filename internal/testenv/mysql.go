@@ -171,6 +171,12 @@ func (m *MySQL) Addr() string { return fmt.Sprintf("127.0.0.1:%d", m.port) }
 // Socket is the path of the server's Unix socket.
 func (m *MySQL) Socket() string { return m.path("sock") }
 
+// PID is the server's process id.
+func (m *MySQL) PID() int { return m.process.PID() }
+
+// Running reports whether the server's process is alive.
+func (m *MySQL) Running() bool { return m.process.Running() }
+
 // Kill crashes the server, as kill -9 does.
 func (m *MySQL) Kill() { m.process.Kill() }
 

@@ -36,6 +36,19 @@ func StartProcess(cmd *exec.Cmd) (*Process, error) {
 // Exited is closed once the program has ended.
 func (p *Process) Exited() <-chan struct{} { return p.exited }
 
+// PID is the program's process id.
+func (p *Process) PID() int { return p.cmd.Process.Pid }
+
+// Running reports whether the program has yet to end.
+func (p *Process) Running() bool {
+	select {
+	case <-p.exited:
+		return false
+	default:
+		return true
+	}
+}
+
 // Kill ends the program as kill -9 does, and waits until it has gone.
 func (p *Process) Kill() {
 	_ = p.cmd.Process.Kill() // fails only if it has gone already

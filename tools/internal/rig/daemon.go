@@ -33,21 +33,8 @@ func (s *Smsd) Start(args ...string) (*Daemon, error) {
 	return d, nil
 }
 
-// PID is the process's id.
-func (d *Daemon) PID() int { return d.cmd.Process.Pid }
-
 // Signal sends a signal, unless the process has gone.
 func (d *Daemon) Signal(signal os.Signal) { _ = d.cmd.Process.Signal(signal) }
-
-// Running reports whether the process has yet to exit.
-func (d *Daemon) Running() bool {
-	select {
-	case <-d.Exited():
-		return false
-	default:
-		return true
-	}
-}
 
 // Stop asks the process to finish what is in flight, and waits as Wait does.
 func (d *Daemon) Stop(ctx context.Context) error {
