@@ -32,12 +32,8 @@ func (v *visit) hasSession() bool {
 	}
 	expiry, _, _ := strings.Cut(cookie.Value, ".")
 	expires, err := strconv.ParseInt(expiry, 10, 64)
-	return err == nil && time.Now().Unix() < expires && v.signedWithToken(cookie.Value, expires)
-}
-
-func (v *visit) signedWithToken(value string, expires int64) bool {
 	token := v.app.Config.Server.Token
-	return token != "" && hmac.Equal([]byte(value), []byte(session(token, expires)))
+	return err == nil && token != "" && time.Now().Unix() < expires && hmac.Equal([]byte(cookie.Value), []byte(session(token, expires)))
 }
 
 func signedIn(next handler) handler {
@@ -61,12 +57,12 @@ type loginForm struct {
 func loginPage(v *visit) error { return v.render("login", "Sign in", loginForm{Next: v.field("next")}) }
 
 func login(v *visit) error {
-	expires := time.Now().Add(sessionLife).Unix()
-	value := session(strings.TrimSpace(v.r.PostForm.Get("token")), expires)
-	if !v.signedWithToken(value, expires) {
+	token := v.app.Config.Server.Token
+	typed, wanted := sha256.Sum256([]byte(strings.TrimSpace(v.r.PostForm.Get("token")))), sha256.Sum256([]byte(token))
+	if token == "" || !hmac.Equal(typed[:], wanted[:]) {
 		return v.renderStatus(http.StatusForbidden, "login", "Sign in", loginForm{v.field("next"), true})
 	}
-	v.setCookie(sessionCookie, value, sessionLife)
+	v.setCookie(sessionCookie, session(token, time.Now().Add(sessionLife).Unix()), sessionLife)
 	return v.redirect(localAddress(v.field("next")))
 }
 

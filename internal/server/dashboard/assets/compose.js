@@ -39,7 +39,7 @@ export function compose(form, update) {
     for (running = true; stale; ) {
       await new Promise((resume) => setTimeout(resume, 150));
       stale = false;
-      await update(["preview"], `${form.action}/preview`, { method: "POST", body: new URLSearchParams(new FormData(form)) });
+      await update("preview", `${form.action}/preview`, { method: "POST", body: new URLSearchParams(new FormData(form)) });
     }
     running = false;
   }

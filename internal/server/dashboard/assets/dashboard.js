@@ -33,15 +33,22 @@ function patch(old, fresh) {
   olds.slice(freshes.length).forEach((child) => child.remove());
 }
 
-// update fetches a page and takes from it the elements with these ids.
-async function update(ids, address, options) {
+// twinOf finds a link or button that a refresh has moved.
+function twinOf(control) {
+  return [...document.querySelectorAll(control.localName)].find((other) => other.isEqualNode(control));
+}
+
+// update fetches a page and takes from it the element with this id.
+async function update(id, address, options) {
   let answered = false;
   try {
     const response = await fetch(address, { ...options, headers: { "X-Refresh": "1" }, signal: AbortSignal.timeout(30000) });
     if (response.redirected || response.status === 404) return location.reload();
     if ((answered = response.ok)) {
       const page = localize(new DOMParser().parseFromString(await response.text(), "text/html"));
-      for (const id of ids) patch(document.getElementById(id), page.getElementById(id));
+      const focused = document.activeElement;
+      patch(document.getElementById(id), page.getElementById(id));
+      if (!focused.isConnected) twinOf(focused)?.focus({ preventScroll: true });
     }
   } catch {
     answered = false;
@@ -50,7 +57,7 @@ async function update(ids, address, options) {
 }
 
 async function keepLive() {
-  if (!document.hidden) await update(["live"], location.href);
+  if (!document.hidden) await update("live", location.href);
   setTimeout(keepLive, refreshEvery);
 }
 
