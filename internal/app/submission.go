@@ -43,11 +43,11 @@ func ParseSubmissions(data []byte) (list []Submission, isArray bool, err error) 
 	}
 	document := gjson.ParseBytes(data)
 	if !document.IsArray() {
-		list = make([]Submission, 1)
-		if err := list[0].read(document); err != nil {
+		var s Submission
+		if err := s.read(document); err != nil {
 			return nil, false, err
 		}
-		return list, false, nil
+		return []Submission{s}, false, nil
 	}
 	document.ForEach(func(_, item gjson.Result) bool {
 		var s Submission

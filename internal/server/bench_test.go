@@ -3,14 +3,17 @@ package server_test
 import (
 	"net/http"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/valyala/fasthttp"
 
 	"smsd/internal/daemon/daemontest"
+	"smsd/internal/testenv"
 )
 
 // BenchmarkQueueOne posts single messages from 256 connections. The clients share the process, and each answer follows a commit.
@@ -42,4 +45,23 @@ func BenchmarkQueueOne(b *testing.B) {
 			b.ReportMetric(float64(b.N)/b.Elapsed().Seconds(), "requests/s")
 		})
 	}
+}
+
+// BenchmarkPostToCarrier times a message from its POST to an idle daemon until the carrier has it.
+func BenchmarkPostToCarrier(b *testing.B) {
+	d := daemontest.Start(b, testenv.SQLiteURL(b), daemontest.Settings)
+	var took []time.Duration
+	for b.Loop() {
+		time.Sleep(10 * time.Millisecond) // so that the daemon is idle
+		began := time.Now()
+		d.Queue(alice, "Hello")
+		if err := d.Carrier.Wait(b.Context(), len(took)+1); err != nil {
+			b.Fatal(err)
+		}
+		took = append(took, time.Since(began))
+	}
+	slices.Sort(took)
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(took[len(took)/2].Seconds()*1000, "median-ms")
+	b.ReportMetric(took[len(took)*99/100].Seconds()*1000, "p99-ms")
 }

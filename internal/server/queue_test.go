@@ -70,7 +70,7 @@ func TestARepeatGetsTheFirstAnswer(t *testing.T) {
 	onEachDatabase(t, daemontest.Settings, func(t *testing.T, d *daemontest.Daemon) {
 		const national = `{"phone": "202 555 0101", "content": "Hello"}`
 		key := []string{"Idempotency-Key", "order-17"}
-		answers := make([]daemontest.Answer, 20)
+		var answers [20]daemontest.Answer
 		var clients sync.WaitGroup
 		for i := range answers {
 			clients.Go(func() { answers[i] = d.Do(post, national, key...) })
@@ -78,10 +78,10 @@ func TestARepeatGetsTheFirstAnswer(t *testing.T) {
 		clients.Wait()
 		first := answers[0]
 		d.AwaitState(first.Get("id"), sms.Sent)
-		answers = append(answers, d.Do(post, `{"content":"Hello","phone":"202 555 0101"}`, key...))
+		reordered := d.Do(post, `{"content":"Hello","phone":"202 555 0101"}`, key...)
 		d.Reload(daemontest.With(`region = "US"`, ""))
 		d.Expect(422, post, national, "Idempotency-Key", "new")
-		for _, answer := range append(answers, d.Do(post, national, key...)) {
+		for _, answer := range append(answers[:], reordered, d.Do(post, national, key...)) {
 			equal(t, fmt.Sprint(answer.Status, answer.Body), fmt.Sprint(202, first.Body))
 		}
 		equal(t, d.Status("counts.[queued,sending,sent]"), "[0,0,1]")
