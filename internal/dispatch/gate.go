@@ -48,6 +48,8 @@ type gate struct {
 	paced   chan *send
 	// halts counts answers that say to stop. A row pulled before the latest is not sent.
 	halts atomic.Int64
+	// failures counts those in a row. The breaker's own count forgets any that leave its window.
+	failures *atomic.Int64
 
 	// The rest belongs to the dispatcher's goroutine.
 	haltsHeard  int64
@@ -71,15 +73,16 @@ var (
 
 func newGate(settings config.Provider, gateway provider.Provider, route *schedule.Route, maxBackoff time.Duration) *gate {
 	window := max(time.Minute, 2*settings.Timeout) // or a call that times out would outlive its window
+	failures := new(atomic.Int64)
 	return &gate{
-		Provider: settings, gateway: gateway, route: route,
+		Provider: settings, gateway: gateway, route: route, failures: failures,
 		limiter: newLimiter(settings.Rate),
 		breaker: gobreaker.NewTwoStepCircuitBreaker[struct{}](gobreaker.Settings{
 			Name: settings.Name, Timeout: settings.Cooldown, Interval: window, BucketPeriod: window / 10,
 			IsExcluded: func(err error) bool { return errors.Is(err, errNeutral) },
 			ReadyToTrip: func(c gobreaker.Counts) bool {
 				calls := c.TotalSuccesses + c.TotalFailures
-				return int(c.ConsecutiveFailures) >= settings.BreakerFailures ||
+				return int(failures.Load()) >= settings.BreakerFailures ||
 					(calls >= fewestCalls && float64(c.TotalFailures) >= settings.BreakerRatio*float64(calls))
 			},
 		}),
@@ -88,12 +91,14 @@ func newGate(settings config.Provider, gateway provider.Provider, route *schedul
 	}
 }
 
-// health is what an answer tells the breaker.
-func health(class sms.Class) error {
+// judge counts an answer, and returns what it tells the breaker.
+func (g *gate) judge(class sms.Class) error {
 	switch class {
 	case sms.Accepted:
+		g.failures.Store(0)
 		return nil
 	case sms.Transient, sms.InDoubt:
+		g.failures.Add(1)
 		return errFailed
 	default:
 		return errNeutral

@@ -59,7 +59,7 @@ func (d *Dispatcher) work(s *send) {
 			s.started = time.Now()
 			s.Outcome = g.gateway.Send(context.Background(), d.request(s))
 			s.took, s.answered = time.Since(s.started), sms.InstantOf(d.store.Now())
-			done(health(s.Class))
+			done(g.judge(s.Class))
 		}
 	}
 	halt := (s.Class == sms.Throttled || s.Class == sms.Account) && s.Scope == sms.ScopeProvider
