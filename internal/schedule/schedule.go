@@ -135,7 +135,7 @@ type candidate struct {
 
 func (s *Scheduler) rank(board *sms.Board, pick Pick) candidate {
 	lane := pick.Lane
-	c := candidate{lane: lane, urgency: lane.Priority + board.Campaigns[lane.Campaign].Priority, served: max(s.served[lane.Campaign], s.clock)}
+	c := candidate{lane: lane, urgency: lane.Priority + board.Campaigns[lane.Campaign].Priority, served: s.served[lane.Campaign]}
 	if pick.Probe && lane.Stage != sms.Untried {
 		c.tried = 1
 	}
