@@ -127,7 +127,11 @@ func keepParts(row *outbox.Row, ids []string) {
 func (d *Dispatcher) inDoubt(tx *outbox.Tx, row *outbox.Row, provider outbox.Booking) {
 	row.Doubt, row.Pinned = true, row.Provider
 	settings, _ := d.config.Provider(row.Provider)
-	if (!settings.Idempotent && d.config.Dispatch.OnUnknown != config.Resend) || d.outOfAttempts(row, provider) {
+	again := d.config.Dispatch.OnUnknown == config.Resend && !d.onLastAttempt(row) // each may be another text
+	if settings.Idempotent {
+		again = !d.outOfAttempts(row, provider)
+	}
+	if !again {
 		row.Attempts++
 		tx.Finish(row, sms.Unknown)
 		return
