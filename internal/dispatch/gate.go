@@ -160,7 +160,9 @@ func (g *gate) hear(s *send) {
 			g.refusal, g.refusals = s.Reason, 0
 		}
 		g.refusals++
-		s.oneTooMany = g.refusals >= refusalsToHold
+		if g.refusals == refusalsToHold {
+			s.oneTooMany, g.refusals = true, 0
+		}
 	case sms.Transient:
 		g.failure = s.Reason
 	case sms.InDoubt:
