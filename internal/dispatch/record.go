@@ -177,8 +177,9 @@ func (d *Dispatcher) backOff(tx *outbox.Tx, row *outbox.Row, failed sms.Instant)
 // steps back, so that it cannot keep the provider held.
 func (d *Dispatcher) waitForProvider(tx *outbox.Tx, row *outbox.Row, failed sms.Instant, provider outbox.Booking) {
 	if row.Failed != 0 {
+		settings, lastWait := d.config.Dispatch, row.Due.Sub(row.Failed)
 		if row.Due = failed; provider.Accepted > row.Failed {
-			row.Due = failed.Add(min(2*failed.Sub(row.Failed), d.config.Dispatch.MaxBackoff))
+			row.Due = failed.Add(min(max(2*lastWait, settings.Backoff), settings.MaxBackoff))
 		}
 	}
 	row.Stage, row.Failed = sms.Retrying, failed
