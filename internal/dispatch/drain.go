@@ -1,6 +1,7 @@
 package dispatch
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -66,14 +67,21 @@ func (d *Dispatcher) prospects(lane *sms.Lane) (pending bool, stuck string) {
 		return !rechecked, "some texts match no [[template]] that their provider has a code for"
 	case routing == schedule.NoRoute:
 		return false, fmt.Sprintf("no provider carries campaign %q to %s; see countries and campaigns under [[provider]]", lane.Campaign, lane.Country)
-	case routing == schedule.ProviderHeld:
-		// A hold from before this run gets a probe: the fault may have been mended.
-		return hold.Seen < d.lease.report.Started && hold.Cause != sms.HeldByReceipts,
-			fmt.Sprintf("provider %s is held: %s", hold.Provider, hold.Reason)
-	case lane.Stage == sms.LastAttempt:
-		failing := slices.ContainsFunc(d.gates, func(g *gate) bool { return g.failure != "" && (g.Name == lane.Avoid || g.Name == lane.Pinned) })
-		return !failing, "their last attempt keeps failing: " + lane.Reason
+	// A hold from before this run gets a probe: the fault may have been mended.
+	case routing == schedule.ProviderHeld && (hold.Seen >= d.lease.report.Started || hold.Cause == sms.HeldByReceipts):
+		return false, fmt.Sprintf("provider %s is held: %s", hold.Provider, hold.Reason)
+	case lane.Stage == sms.LastAttempt && d.keepsFailing(lane, now):
+		return false, "their last attempt keeps failing: " + lane.Reason
 	default:
 		return true, ""
 	}
+}
+
+// keepsFailing reports whether the provider that a lane would try next has failed in this run.
+func (d *Dispatcher) keepsFailing(lane *sms.Lane, now sms.Instant) bool {
+	name := cmp.Or(lane.Pinned, lane.Avoid)
+	if next := d.scheduler.Next(&d.view.Board, lane, now); next != nil {
+		name = next.Name
+	}
+	return slices.ContainsFunc(d.gates, func(g *gate) bool { return g.Name == name && g.failure != "" })
 }

@@ -92,6 +92,14 @@ func (s *Scheduler) team(lane *sms.Lane, asker *Route, holds []sms.Hold, now sms
 	return team
 }
 
+// Next is the route that a lane's messages go to now, probes aside, or nil if none takes them.
+func (s *Scheduler) Next(board *sms.Board, lane *sms.Lane, now sms.Instant) *Route {
+	if team := s.team(lane, nil, board.Holds, now, nil); len(team) > 0 {
+		return team[0]
+	}
+	return nil
+}
+
 // Preferred is the position of the route that carries a lane when all is well, or -1 if none does.
 func (s *Scheduler) Preferred(lane *sms.Lane) int {
 	return slices.IndexFunc(s.Routes, func(r *Route) bool { return r.carries(lane) })
