@@ -61,7 +61,7 @@ func (p *puller) pullFrom(due []*sms.Lane) []*send {
 
 func (p *puller) pullLane(pick schedule.Pick) {
 	tx, campaign := p.tx, p.view.Campaigns[pick.Lane.Campaign]
-	budget := budgetOf(tx, campaign)
+	budget, closes := budgetOf(tx, campaign), p.scheduler.Closes(&p.view.Board, pick.Lane, tx.Now)
 	var caps recipients
 	var claimed []*outbox.Row
 	tx.Pull(pick.Lane, min(pick.Limit, p.room()), func(rows []*outbox.Row) { caps = p.recipients(tx, campaign, rows) }, func(row *outbox.Row) bool {
@@ -83,7 +83,7 @@ func (p *puller) pullLane(pick schedule.Pick) {
 			}
 			row.Cost, claimed = cost, append(claimed, row)
 			caps.add(row.Phone)
-			p.hand(&send{row: row, segments: segments, deadline: deadline, probe: pick.Probe})
+			p.hand(&send{row: row, segments: segments, deadline: deadline, closes: closes, probe: pick.Probe})
 		}
 		return true
 	})

@@ -19,6 +19,7 @@ type send struct {
 	gate     *gate
 	segments int // as this provider counts them
 	deadline sms.Instant
+	closes   sms.Instant // its campaign's window
 
 	probe        bool
 	testsBreaker bool
@@ -74,7 +75,7 @@ func (d *Dispatcher) mayStart(s *send) bool {
 	return s.halts == s.gate.halts.Load() &&
 		now.Sub(s.pulled) < d.lease.length/2 &&
 		(s.startBy.IsZero() || !now.After(s.startBy)) &&
-		(s.deadline == sms.Never || sms.InstantOf(d.store.Now()) < s.deadline)
+		sms.InstantOf(d.store.Now()) < min(s.deadline, s.closes)
 }
 
 func (d *Dispatcher) request(s *send) provider.Request {

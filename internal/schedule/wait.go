@@ -46,6 +46,11 @@ func (s *Scheduler) Rule(board *sms.Board, lane *sms.Lane, now sms.Instant) (Wai
 	return "", 0
 }
 
+// Closes is when the hours of a lane that may go now next end.
+func (s *Scheduler) Closes(board *sms.Board, lane *sms.Lane, now sms.Instant) sms.Instant {
+	return s.hoursAt(board.Campaigns[lane.Campaign].Window, lane.Zones, now).until
+}
+
 // Delay is why a lane holds messages that are not yet due.
 func Delay(lane *sms.Lane) Wait {
 	switch lane.Stage {
