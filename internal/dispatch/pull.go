@@ -77,13 +77,16 @@ func (p *puller) pullLane(pick schedule.Pick) {
 			tx.Requeue(row)
 		default:
 			segments := p.config.SegmentsAt(&p.gate.Provider, row.Phone, row.Sender, row.Content, row.Segments)
-			cost := p.gate.Price.Times(segments)
+			cost, prepaid := p.gate.Price.Times(segments), sms.Money(0)
+			if p.gate.Idempotent && row.Pinned != "" {
+				cost, prepaid = 0, cost
+			}
 			if p.slots.room(1) == 0 || !p.afford(&budget, pick.Lane, cost) {
 				return false
 			}
 			row.Cost, claimed = cost, append(claimed, row)
 			caps.add(row.Phone)
-			p.hand(&send{row: row, segments: segments, deadline: deadline, closes: closes, probe: pick.Probe})
+			p.hand(&send{row: row, segments: segments, prepaid: prepaid, deadline: deadline, closes: closes, probe: pick.Probe})
 		}
 		return true
 	})

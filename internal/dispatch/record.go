@@ -63,6 +63,8 @@ func (d *Dispatcher) settle(tx *outbox.Tx, row *outbox.Row, s *send, provider ou
 	switch s.Class {
 	case sms.Accepted:
 		d.liftHolds(tx, s)
+		tx.Refund(s.row, s.prepaid)
+		row.Cost += s.prepaid
 		accepted(tx, row, s.IDs)
 		return
 	case sms.InDoubt:
@@ -135,9 +137,6 @@ func (d *Dispatcher) inDoubt(tx *outbox.Tx, row *outbox.Row, provider outbox.Boo
 		row.Attempts++
 		tx.Finish(row, sms.Unknown)
 		return
-	}
-	if settings.Idempotent {
-		row.Cost = 0 // it is paid for once
 	}
 	d.backOff(tx, row, tx.Now)
 }

@@ -17,7 +17,8 @@ type send struct {
 	sms.Outcome
 	row      *outbox.Row
 	gate     *gate
-	segments int // as this provider counts them
+	segments int       // as this provider counts them
+	prepaid  sms.Money // by an earlier send under the same idempotency key
 	deadline sms.Instant
 	closes   sms.Instant // its campaign's window
 

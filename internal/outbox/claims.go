@@ -78,6 +78,7 @@ func (tx *Tx) Reclaim(rows []*Row) map[*Row]bool {
 	for _, stored := range tx.waiting(`sms FORCE INDEX (PRIMARY) WHERE id IN (?)`, in(ids)) {
 		if row := lapsed[claimed{stored.Key.ID, stored.Claim}]; row != nil && !resent[stored.Key.ID] {
 			held[row], tx.thinned[stored.lane] = true, true
+			tx.Refund(stored, row.Cost)
 		}
 	}
 	for _, stored := range tx.logged(`sms_log l FORCE INDEX (PRIMARY) WHERE id IN (?) AND state = 'unknown'`, in(ids)) {

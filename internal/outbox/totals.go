@@ -55,6 +55,13 @@ func (tx *Tx) writeTotals() {
 	clear(tx.counted)
 }
 
+// Refund takes back what Requeue charged for a send in doubt, now that the row itself bears the cost.
+func (tx *Tx) Refund(row *Row, cost sms.Money) {
+	if cost != 0 {
+		tx.count(totalKey{row.Campaign, sms.Unknown, row.Reason}, Total{Cost: -cost})
+	}
+}
+
 // Spending returns what a campaign has cost, and what its sends in flight may add.
 func (tx *Tx) Spending(campaign string) (spent, inFlight sms.Money) {
 	tx.row(`SELECT COALESCE(SUM(cost), 0) FROM sms_total WHERE campaign = ?`, campaign).into(&spent)
