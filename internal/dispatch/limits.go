@@ -29,7 +29,7 @@ func (p *puller) afford(b *budget, lane *sms.Lane, cost sms.Money) bool {
 		b.inFlight += cost
 		return true
 	case b.spent+cost <= limit: // it fits if a send in flight fails
-		p.scheduler.Rest(lane, p.tx.Now.Add(retryPause))
+		p.scheduler.Rest(lane, p.tx.Now.Add(inFlightRecheck))
 	default:
 		b.campaign.Paused = sms.PausedByBudget
 		p.tx.SaveCampaign(b.campaign)
