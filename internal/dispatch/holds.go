@@ -6,12 +6,13 @@ import (
 	"github.com/rs/zerolog"
 
 	"smsd/internal/outbox"
+	"smsd/internal/schedule"
 	"smsd/internal/sms"
 )
 
 // hold stops all daemons from using a provider, if the answer calls for that.
 // It reports whether the answer is the provider's trouble rather than the row's.
-func (d *Dispatcher) hold(tx *outbox.Tx, s *send) bool {
+func (d *Dispatcher) hold(tx *outbox.Tx, s *send, provider outbox.Booking) bool {
 	key := sms.HoldKey{Provider: s.gate.Name, Scope: s.Scope, Subject: s.row.Subject(s.Scope)}
 	wait := s.gate.cooldown
 	switch {
@@ -28,6 +29,13 @@ func (d *Dispatcher) hold(tx *outbox.Tx, s *send) bool {
 	at := slices.IndexFunc(d.view.Holds, func(h sms.Hold) bool { return h.HoldKey == key })
 	if at >= 0 {
 		hold = d.view.Holds[at]
+	}
+	switch {
+	case key.Cause != sms.HeldByThrottle:
+	case provider.Accepted > hold.Since:
+		hold.Since = s.answered
+	case s.answered.Sub(hold.Since) > schedule.BriefPause: // nothing but throttles, as when a quota is spent
+		wait = max(wait, s.gate.cooldown)
 	}
 	repeat := at >= 0 && (key.Cause != sms.HeldByRefusals || hold.Reason == s.Reason)
 	if key.Cause == sms.HeldByRefusals && !repeat && !s.oneTooMany {

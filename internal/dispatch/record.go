@@ -85,7 +85,7 @@ func (d *Dispatcher) settle(tx *outbox.Tx, row *outbox.Row, s *send, provider ou
 		row.Cost = s.gate.Price.Times(len(row.Parts.IDs()))
 		tx.Finish(row, state)
 	}
-	held := d.hold(tx, s)
+	held := d.hold(tx, s, provider)
 	switch {
 	case s.Class == sms.OptedOut:
 		tx.OptOut(outbox.ByProvider, row.Phone)

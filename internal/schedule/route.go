@@ -33,8 +33,8 @@ const (
 	Blocked
 )
 
-// briefPause is the longest throttle that is waited out although another provider is free.
-const briefPause = 10 * time.Second
+// BriefPause is the longest run of throttles that is waited out although another provider is free.
+const BriefPause = 10 * time.Second
 
 // serves reports whether the route is meant for the lane, templates aside.
 func (r *Route) serves(lane *sms.Lane) bool {
@@ -59,7 +59,7 @@ func (r *Route) access(lane *sms.Lane, holds []sms.Hold, now sms.Instant) Access
 		case !hold.Covers(r.Name, &lane.LaneKey) || !hold.InForce(now):
 		case now >= hold.Until:
 			access = max(access, Probe)
-		case hold.Cause == sms.HeldByThrottle && hold.Until.Sub(hold.Seen) <= briefPause:
+		case hold.Cause == sms.HeldByThrottle && hold.Until.Sub(hold.Since) <= BriefPause:
 			access = max(access, Pausing)
 		default:
 			access = Blocked
