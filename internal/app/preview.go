@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"time"
+	"unicode"
 
 	"smsd/internal/config"
 	"smsd/internal/dispatch"
@@ -25,18 +26,19 @@ type ImportResult struct {
 	Segments int       `json:"segments"`
 	Cost     sms.Money `json:"cost"`
 
-	Seconds    float64     `json:"seconds"` // to send them at the configured rates; zero if those are unlimited
-	Samples    []Sample    `json:"samples,omitempty"`
-	Countries  []Tally     `json:"countries,omitempty"`
-	Unicode    Unicode     `json:"ucs2,omitzero"`
-	FirstSend  sms.Instant `json:"first_send_at,omitempty"` // if any row is scheduled
-	Night      int         `json:"at_night"`                // recipients for whom it would be 21:00 to 08:00, with no window
-	NeverOpen  int         `json:"never_in_window"`         // recipients whose possible zones share no hour of the window
-	NoTemplate int         `json:"no_template"`             // they will wait for a [[template]]
-	NoRoute    int         `json:"no_route"`                // they will wait for a provider
-	Paused     bool        `json:"paused"`                  // the campaign is
-	Hidden     int         `json:"hidden"`                  // rows of a workbook, left out
-	Notes      []string    `json:"notes,omitempty"`
+	Seconds     float64     `json:"seconds"` // to send them at the configured rates; zero if those are unlimited
+	Samples     []Sample    `json:"samples,omitempty"`
+	Countries   []Tally     `json:"countries,omitempty"`
+	Unicode     Unicode     `json:"ucs2,omitzero"`
+	FirstSend   sms.Instant `json:"first_send_at,omitempty"` // if any row is scheduled
+	FirstExpiry sms.Instant `json:"first_expiry_at,omitempty"`
+	Night       int         `json:"at_night"`        // recipients for whom it would be 21:00 to 08:00, with no window
+	NeverOpen   int         `json:"never_in_window"` // recipients whose possible zones share no hour of the window
+	NoTemplate  int         `json:"no_template"`     // they will wait for a [[template]]
+	NoRoute     int         `json:"no_route"`        // they will wait for a provider
+	Paused      bool        `json:"paused"`          // the campaign is
+	Hidden      int         `json:"hidden"`          // rows of a workbook, left out
+	Notes       []string    `json:"notes,omitempty"`
 }
 
 // Sample is one of the first messages.
@@ -56,7 +58,8 @@ type Tally struct {
 type Unicode struct {
 	Messages      int     `json:"messages"`
 	ExtraSegments int     `json:"extra_segments"`
-	Culprits      []Tally `json:"culprits"` // the first such character of each message, commonest first
+	Culprits      []Tally `json:"culprits"`  // the first such character of each message, commonest first
+	Avoidable     bool    `json:"avoidable"` // replacing typography would save a segment
 }
 
 // Rejects describes a file's bad rows.
@@ -138,6 +141,9 @@ func (p *previewer) add(m *sms.Message) {
 		due = m.SendAt
 		r.FirstSend = min(cmp.Or(r.FirstSend, sms.Never), sms.InstantOf(due))
 	}
+	if !m.ExpiresAt.IsZero() {
+		r.FirstExpiry = min(cmp.Or(r.FirstExpiry, sms.Never), sms.InstantOf(m.ExpiresAt))
+	}
 	g := group{m.Country, m.Zones, m.Template, due.Unix() / int64(quarter.Seconds())}
 	o := p.groups[g]
 	if o == nil {
@@ -159,6 +165,7 @@ func (p *previewer) add(m *sms.Message) {
 		p.culprits[size.Culprit]++
 		r.Unicode.Messages++
 		r.Unicode.ExtraSegments += size.Segments - sms.SegmentsAsGSM7(m.Content)
+		r.Unicode.Avoidable = r.Unicode.Avoidable || (!unicode.IsLetter(size.Culprit) && sms.Smarten(m.Content) != m.Content)
 	}
 }
 

@@ -63,6 +63,12 @@ func (s *sieve) run(ctx context.Context, store func([]outbox.Imported) error) er
 	}
 	s.result.Hidden, s.result.Notes = s.file.Hidden(), s.file.Notes()
 	s.preview.finish()
+	if budget := s.campaign.Budget; budget > 0 && s.result.Cost > budget {
+		s.result.Notes = append(s.result.Notes, "the cost is more than the budget of "+budget.String()+", so the campaign will pause before its end")
+	}
+	if s.campaign.Redact && !s.options.DryRun {
+		s.result.Samples = nil
+	}
 	if s.rejects != nil {
 		err = cmp.Or(err, s.rejects.Flush())
 	}
