@@ -117,6 +117,9 @@ func (d *Dispatcher) takeTurn(ctx context.Context) error {
 // keep holds answers until the database is back. The failed commit may have
 // claimed the pulled rows after all, so they are given back unsent.
 func (d *Dispatcher) keep(answered, pulled []*send, cause error) error {
+	if !d.lease.held && d.inHand == 0 && outbox.IsDenied(cause) {
+		return cause
+	}
 	d.unrecorded, d.recovering = answered, true
 	for _, s := range pulled {
 		d.hear(s)

@@ -125,3 +125,6 @@ func (d *mysqlDialect) explain(err error) error {
 	}
 	return err
 }
+
+// IsDenied reports whether the database's account lacks a grant, which waiting will not mend.
+func IsDenied(err error) bool { return mysqlCode(err) == errTableDenied }
