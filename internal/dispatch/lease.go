@@ -77,12 +77,15 @@ func (l *lease) rates() map[string]float64 {
 	const memory, negligible = 4 * time.Second, 0.005
 	elapsed := max(time.Since(l.renewed), time.Millisecond).Seconds()
 	weight := elapsed / (elapsed + memory.Seconds())
+	if len(l.report.Rates) == 0 {
+		weight = 1 // beside others a new campaign eases in, or the sum would pass the provider's rate
+	}
 	rates := map[string]float64{}
 	for campaign, n := range l.finished {
-		rates[campaign] = float64(n) / max(elapsed, busyRenewal.Seconds()/4)
+		rates[campaign] = weight * float64(n) / max(elapsed, busyRenewal.Seconds()/4)
 	}
 	for campaign, earlier := range l.report.Rates {
-		if rates[campaign] = weight*rates[campaign] + (1-weight)*earlier; rates[campaign] < negligible {
+		if rates[campaign] += (1 - weight) * earlier; rates[campaign] < negligible {
 			delete(rates, campaign)
 		}
 	}
