@@ -123,12 +123,11 @@ func (c *client) review(list string, fields ...string) (string, page) {
 	return draft, c.post(draft, fields...)
 }
 
-func (c *client) queue(list string, fields ...string) page {
+func (c *client) queue(list string, fields ...string) {
 	c.t.Helper()
 	draft, review := c.review(list, fields...)
 	queued := c.post(draft+"/confirm", "review", review.value("review"))
 	contains(c.t, queued.text(), "Queued")
-	return queued
 }
 
 // answer says yes to the question at an address.

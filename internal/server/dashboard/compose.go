@@ -22,7 +22,7 @@ func (d *dashboard) receiveList(v *visit) error {
 	if err != nil {
 		return v.report("/new", "", err)
 	}
-	f := form{Region: string(v.app.Config.Messages.Region), Smart: true}
+	f := form{Region: string(v.app.Config.Messages.Region)}
 	f.guessColumns(list)
 	return v.redirect(d.drafts.add(list, f).address(""))
 }

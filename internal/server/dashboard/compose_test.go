@@ -23,7 +23,7 @@ func TestConfirmingManyTimesQueuesOnce(t *testing.T) {
 	var clicks sync.WaitGroup
 	for range 5 {
 		clicks.Go(func() {
-			contains(t, c.post(draft+"/confirm", "review", review.value("review")).text(), "Queued 20 messages.")
+			contains(t, c.post(draft+"/confirm", "review", review.value("review")).address, "/campaign?name=list-")
 		})
 	}
 	clicks.Wait()

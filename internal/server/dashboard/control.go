@@ -108,6 +108,9 @@ func (d *dashboard) askToRetry(v *visit) error {
 			}
 		}
 	}
+	if n == 0 || !filter.State.Retryable() {
+		return v.report(campaignPage(v), "", mistake("There are no such messages to retry."))
+	}
 	q := question{
 		Title: "Send these again?",
 		Text:  fmt.Sprintf("This queues %s of %s%s again, at the usual price.", app.Count(n, string(filter.State)+" message"), c.Name, which),

@@ -115,7 +115,7 @@ func (d *dashboard) open(handle handler) http.Handler {
 }
 
 // problem is an error in words meant for the person at the browser.
-type problem struct { //nolint:errname // it reads as what the page shows
+type problem struct {
 	status int
 	text   string
 }

@@ -60,7 +60,8 @@ var barOrder = []sms.State{
 func (c campaignView) Shares() (shares []share) {
 	start := 0.0
 	for _, state := range barOrder {
-		if n := c.Counts[state]; n > 0 {
+		// Sending comes and goes by the moment, which would make the page jump.
+		if n := c.Counts[state]; n > 0 || (state == sms.Sending && c.Phase() == "sending") {
 			width := 100 * float64(n) / float64(c.Counts.Total())
 			shares = append(shares, share{state, n, start, width})
 			start += width

@@ -1,4 +1,4 @@
-// Every page works without this script. It adds live figures, local times and the preview.
+// Every page works without this script. It adds live figures, local times, the preview and signing in from a link.
 
 const refreshEvery = 2000;
 const timeFormat = new Intl.DateTimeFormat(undefined, {
@@ -69,19 +69,9 @@ function signInFromLink(form) {
   form.submit();
 }
 
-// A form is sent once, and says so while a large file is on its way.
-addEventListener("submit", (event) => {
-  if (event.target.method !== "post") return;
-  if (event.target.ariaBusy) return event.preventDefault();
-  event.target.ariaBusy = "true";
-  event.submitter?.classList.add("busy");
-});
-function release() {
-  for (const form of document.forms) form.ariaBusy = null;
-  for (const button of document.querySelectorAll(".busy")) button.classList.remove("busy");
-}
-addEventListener("pageshow", release);
-addEventListener("input", release);
+// A large file takes a while. A second click does no harm, so the button stays usable.
+addEventListener("submit", (event) => event.submitter?.classList.add("busy"));
+addEventListener("pageshow", () => document.querySelector(".busy")?.classList.remove("busy"));
 
 for (const input of document.querySelectorAll("input[data-limit]")) {
   input.addEventListener("change", () => {
