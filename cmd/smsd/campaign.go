@@ -26,19 +26,20 @@ func (c *cli) campaignCommand() *cobra.Command {
 		Example: `  smsd campaign login --priority 10 --ttl 5m --essential --redact
   smsd campaign spring-sale --window "Mon-Sat 09:00-20:00" --budget 250
   smsd campaign spring-sale --budget none`,
-		Args: cobra.ExactArgs(1),
+		Args: takes("NAME"),
 		RunE: c.withApp(func(ctx context.Context, a *app.App, args []string) error {
 			settings, err := a.Campaign(ctx, args[0])
-			if errors.Is(err, app.ErrNotFound) {
-				err = nil // it has the defaults
-			}
-			if err == nil && change != (app.Change{}) {
+			if change != (app.Change{}) {
 				settings, err = a.ChangeCampaign(ctx, args[0], change)
 			}
-			if err != nil {
+			isNew := errors.Is(err, app.ErrNotFound)
+			if err != nil && !isNew {
 				return err
 			}
-			return report(c, namedSettings{args[0], settings}, func(p *page) { p.settings(args[0], settings) })
+			return report(c, namedSettings{args[0], settings}, func(p *page) {
+				p.line("Campaign %s%s", args[0], orElse(isNew, " has no messages or settings yet", ""))
+				p.settings(settings)
+			})
 		}),
 	}
 	flags := cmd.Flags()
@@ -53,8 +54,7 @@ func (c *cli) campaignCommand() *cobra.Command {
 	return cmd
 }
 
-func (p *page) settings(name string, s app.Settings) {
-	p.line("Campaign %s", name)
+func (p *page) settings(s app.Settings) {
 	p.table([][]string{
 		{"Priority", strconv.Itoa(s.Priority)},
 		{"Paused", orElse(s.Paused != sms.NotPaused, "yes, by the "+string(s.Paused), "no")},

@@ -24,7 +24,7 @@ func (c *cli) checkCommand() *cobra.Command {
 		Use:     "check",
 		Short:   "Test the config, the database and each provider, without sending",
 		Example: `  smsd check --config /etc/smsd/config.toml`,
-		Args:    cobra.NoArgs,
+		Args:    takes(),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			cfg, err := config.Load(c.configPath, config.NeedAll)
 			if err != nil {

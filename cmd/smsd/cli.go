@@ -2,10 +2,12 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"strings"
 
@@ -17,12 +19,14 @@ import (
 	"smsd/internal/config"
 	"smsd/internal/logs"
 	"smsd/internal/outbox"
+	"smsd/internal/sms"
 )
 
 // cli holds the global flags, and what a command has opened.
 type cli struct {
 	configPath string
 	json, yes  bool
+	region     sms.Region
 
 	started bool // the command line was understood
 	closers []func()
@@ -41,12 +45,19 @@ func (c *cli) withApp(run func(ctx context.Context, a *app.App, args []string) e
 		if err != nil {
 			return err
 		}
+		cfg.Messages.Region = cmp.Or(c.region, cfg.Messages.Region)
 		a, err := c.open(cmd.Context(), cfg, outbox.Options{})
 		if err != nil {
 			return err
 		}
 		return run(cmd.Context(), a, args)
 	}
+}
+
+// withRegion gives --region to a command that takes a phone number.
+func (c *cli) withRegion(cmd *cobra.Command) *cobra.Command {
+	addRegionFlag(cmd.Flags(), &c.region)
+	return cmd
 }
 
 func (c *cli) open(ctx context.Context, cfg *config.Config, options outbox.Options) (*app.App, error) {
@@ -68,12 +79,16 @@ func (c *cli) logger(cfg *config.Config, least zerolog.Level) zerolog.Logger {
 
 func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
 
+func newEncoder(w io.Writer) *json.Encoder {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	return encoder
+}
+
 // report prints a result: as JSON, or by calling text.
 func report[T any](c *cli, result T, text func(*page)) error {
 	if c.json {
-		encoder := json.NewEncoder(os.Stdout)
-		encoder.SetEscapeHTML(false)
-		return encoder.Encode(result)
+		return newEncoder(os.Stdout).Encode(result)
 	}
 	return printPage(os.Stdout, text)
 }
@@ -104,6 +119,7 @@ func (c *cli) confirm(ctx context.Context, format string, args ...any) error {
 			return nil
 		}
 	case <-ctx.Done():
+		fmt.Fprintln(os.Stderr)
 	}
 	return errDeclined
 }

@@ -15,7 +15,7 @@ func (c *cli) pauseCommand() *cobra.Command {
 		Use:     "pause CAMPAIGN",
 		Short:   "Stop sending a campaign until it is resumed",
 		Example: `  smsd pause spring-sale`,
-		Args:    cobra.ExactArgs(1),
+		Args:    takes("CAMPAIGN"),
 		RunE: c.withApp(func(ctx context.Context, a *app.App, args []string) error {
 			// A mistyped name must not look like success while the real campaign goes on.
 			if _, err := a.Campaign(ctx, args[0]); errors.Is(err, app.ErrNotFound) {
@@ -35,9 +35,9 @@ func (c *cli) resumeCommand() *cobra.Command {
   smsd resume --provider main`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			if provider != "" {
-				return cobra.NoArgs(cmd, args)
+				return takes()(cmd, args)
 			}
-			return cobra.ExactArgs(1)(cmd, args)
+			return takes("CAMPAIGN")(cmd, args)
 		},
 		RunE: c.withApp(func(ctx context.Context, a *app.App, args []string) error {
 			if provider != "" {
@@ -81,16 +81,16 @@ func (c *cli) cancelCommand() *cobra.Command {
   smsd cancel --id 1042`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			if id != 0 {
-				return cobra.NoArgs(cmd, args)
+				return takes()(cmd, args)
 			}
-			return cobra.ExactArgs(1)(cmd, args)
+			return takes("CAMPAIGN")(cmd, args)
 		},
 		RunE: c.withApp(func(ctx context.Context, a *app.App, args []string) (err error) {
 			cancelled := int64(1)
 			if id != 0 {
 				_, err = a.CancelMessage(ctx, id)
-			} else if err = c.confirm(ctx, "Cancel every waiting message of %q?", args[0]); err == nil {
-				cancelled, err = a.Cancel(ctx, args[0])
+			} else {
+				cancelled, err = c.cancelCampaign(ctx, a, args[0])
 			}
 			if err != nil {
 				return err
@@ -100,4 +100,14 @@ func (c *cli) cancelCommand() *cobra.Command {
 	}
 	cmd.Flags().Int64Var(&id, "id", 0, "cancel only the message with this `id`")
 	return cmd
+}
+
+func (c *cli) cancelCampaign(ctx context.Context, a *app.App, name string) (int64, error) {
+	if _, err := a.Campaign(ctx, name); err != nil {
+		return 0, err
+	}
+	if err := c.confirm(ctx, "Cancel every waiting message of %q?", name); err != nil {
+		return 0, err
+	}
+	return a.Cancel(ctx, name)
 }

@@ -63,7 +63,7 @@ It needs no config, texts nobody and keeps nothing.`,
 		Example: `  smsd demo
   smsd demo customers.xlsx --region GB --text 'Hi {{name}}'
   smsd demo --web`,
-		Args: cobra.MaximumNArgs(1),
+		Args: takes("[FILE]"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			var list io.ReadSeeker = strings.NewReader(examples.Contacts)
 			if flags.File.Name = "contacts.csv"; len(args) > 0 {
@@ -84,7 +84,6 @@ It needs no config, texts nobody and keeps nothing.`,
 	}
 	flags.add(cmd)
 	cmd.Flags().BoolVar(&web, "web", false, "serve the dashboard on live simulated traffic, until interrupted")
-	cmd.MarkFlagsMutuallyExclusive("web", "dry-run")
 	return cmd
 }
 

@@ -17,7 +17,12 @@ func (c *cli) purgeCommand() *cobra.Command {
 		Short: "Drop old messages and replies, keeping totals and opt-outs",
 		Example: `  smsd purge --before 90d
   smsd purge --before 2027-01-01`,
-		Args: cobra.NoArgs,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if !cmd.Flags().Changed("before") {
+				return usagef("--before is missing")
+			}
+			return takes()(cmd, args)
+		},
 		RunE: c.withApp(func(ctx context.Context, a *app.App, _ []string) error {
 			if err := c.confirm(ctx, "Drop everything that finished before %s?", localTime(before)); err != nil {
 				return err
@@ -30,7 +35,6 @@ func (c *cli) purgeCommand() *cobra.Command {
 		}),
 	}
 	cmd.Flags().Var(flagOf(&before, "time", parsePast), "before", "a time, or an age such as 90d")
-	_ = cmd.MarkFlagRequired("before") // it was just defined
 	return cmd
 }
 
@@ -47,7 +51,7 @@ func (c *cli) forgetCommand() *cobra.Command {
 		Use:     "forget PHONE",
 		Short:   "Erase a person's messages and replies, keeping their opt-out",
 		Example: `  smsd forget +12025550143`,
-		Args:    cobra.ExactArgs(1),
+		Args:    takes("PHONE"),
 		RunE: c.withApp(func(ctx context.Context, a *app.App, args []string) error {
 			if err := c.confirm(ctx, "Erase everything sent to or received from %q?", args[0]); err != nil {
 				return err

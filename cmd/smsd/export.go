@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"cmp"
 	"context"
-	"encoding/json"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -26,13 +25,13 @@ func (c *cli) exportCommand() *cobra.Command {
 		Use:     "export",
 		Short:   "Write every message as CSV, or with --json as one object a line",
 		Example: `  smsd export --campaign spring-sale --state failed > failed.csv`,
-		Args:    cobra.NoArgs,
+		Args:    takes(),
 		RunE: c.withApp(func(ctx context.Context, a *app.App, _ []string) error {
 			if !c.json {
 				return a.Export(ctx, os.Stdout, filter)
 			}
 			out := bufio.NewWriter(os.Stdout)
-			encoder := json.NewEncoder(out)
+			encoder := newEncoder(out)
 			return cmp.Or(a.EachMessage(ctx, filter, func(m app.Message) error { return encoder.Encode(m) }), out.Flush())
 		}),
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"smsd/internal/app"
 	"smsd/internal/sms"
 )
 
@@ -41,8 +42,27 @@ func optionalBool(flags *pflag.FlagSet, value **bool, name, usage string) {
 	flags.VarPF(optional(value, "bool", strconv.ParseBool), name, "", usage).NoOptDefVal = "true"
 }
 
+func addRegionFlag(flags *pflag.FlagSet, region *sms.Region) {
+	flags.Var(flagOf(region, "code", sms.ParseRegion), "region", "country of numbers without a country code, such as GB")
+}
+
 func momentFlag(value *sms.Moment) pflag.Value {
 	return flagOf(value, "time", func(text string) (sms.Moment, error) { return sms.ParseMoment(text, time.Now()) })
+}
+
+// checkTimes refuses an --expires that no message could meet.
+func checkTimes(at, expires sms.Moment) error {
+	now := time.Now()
+	switch expiry := app.Expiry(expires, at.Time, now); {
+	case expiry.IsZero():
+		return nil
+	case !expiry.After(now):
+		return usagef("--expires %s has passed", localTime(sms.InstantOf(expiry)))
+	case !expiry.After(at.Time):
+		return usagef("--expires must be after --at")
+	default:
+		return nil
+	}
 }
 
 // parseID tells a message's id from a phone number, which is longer or has other characters.

@@ -15,7 +15,6 @@ import (
 	"smsd/internal/app"
 	"smsd/internal/config"
 	"smsd/internal/daemon"
-	"smsd/internal/loader"
 	"smsd/internal/outbox"
 )
 
@@ -28,7 +27,7 @@ func (c *cli) importCommand() *cobra.Command {
 		Example: `  smsd import contacts.csv --dry-run
   smsd import orders.xlsx --region GB --text 'Hi {{First Name|there}}, order {{order}} is ready'
   smsd import list.csv --window 09:00-20:00 --budget 250 --rejects bad.csv --send`,
-		Args: cobra.ExactArgs(1),
+		Args: takes("FILE"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			file, err := openInput(args[0], &flags.File)
 			if err != nil {
@@ -48,20 +47,7 @@ func (c *cli) importCommand() *cobra.Command {
 	}
 	flags.add(cmd)
 	cmd.Flags().BoolVar(&send, "send", false, "then send the campaign, and report")
-	cmd.MarkFlagsMutuallyExclusive("send", "dry-run")
 	return cmd
-}
-
-func openInput(path string, options *loader.Options) (*os.File, error) {
-	if options.Name = path; path == "-" {
-		options.Name = "stdin"
-		return os.Stdin, nil
-	}
-	file, err := os.Open(filepath.Clean(path))
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("there is no file %s; check its name and folder", path)
-	}
-	return file, err
 }
 
 // openForImport lets a dry run do without a config, and never has it create a database.
@@ -88,7 +74,10 @@ func (c *cli) openForImport(cmd *cobra.Command, dryRun, send bool) (*app.App, er
 
 // importFile shows a preview and asks first, if there is someone to ask.
 func (c *cli) importFile(ctx context.Context, a *app.App, file io.ReadSeeker, flags *importFlags) (*app.ImportResult, error) {
-	var err error
+	err := checkTimes(flags.At, flags.Expires)
+	if err != nil {
+		return nil, err
+	}
 	if flags.File.Text, err = flags.readTemplate(a.Config); err != nil {
 		return nil, err
 	}
@@ -101,7 +90,7 @@ func (c *cli) importFile(ctx context.Context, a *app.App, file io.ReadSeeker, fl
 }
 
 func (c *cli) confirmImport(ctx context.Context, a *app.App, file io.ReadSeeker, flags importFlags) error {
-	if _, err := file.Seek(0, io.SeekCurrent); err != nil {
+	if isPipe(file) {
 		return usagef("a pipe can be read only once, so it cannot be previewed; add --yes to queue it")
 	}
 	flags.DryRun = true
@@ -124,27 +113,31 @@ func importOnce(ctx context.Context, a *app.App, file io.ReadSeeker, flags impor
 	options.Progress = progress
 	if flags.rejects != "" {
 		var rejects *os.File
-		if rejects, err = createRejects(flags.rejects, options.File.Name); err != nil {
+		if rejects, err = createRejects(flags.rejects, file); err != nil {
 			return nil, err
 		}
 		defer func() { err = errors.Join(err, rejects.Close()) }()
 		options.Rejects = rejects
 	}
-	result, err = a.Import(ctx, file, options)
+	result, err = a.Import(ctx, interruptible(ctx, file), options)
 	done()
 	switch {
+	case err == nil:
+		result.Notes = append(result.Notes, flags.notes(result)...)
 	case errors.Is(err, app.ErrStrict):
 		err = errors.Join(printPage(os.Stderr, func(p *page) { p.rejects(result.Rejects) }), err)
-	case errors.Is(err, context.Canceled):
+	case ctx.Err() != nil:
 		err = errors.New("interrupted; nothing was queued")
 	}
 	return result, err
 }
 
-func createRejects(path, input string) (*os.File, error) {
-	existing, _ := os.Stat(path) // nil if there is none
-	if source, err := os.Stat(input); err == nil && os.SameFile(existing, source) {
-		return nil, usagef("--rejects would overwrite the file being imported; give it another name")
+func createRejects(path string, input io.Reader) (*os.File, error) {
+	if file, ok := input.(*os.File); ok {
+		existing, _ := os.Stat(path) // nil if there is none
+		if source, err := file.Stat(); err == nil && os.SameFile(existing, source) {
+			return nil, usagef("--rejects would overwrite the file being imported; give it another name")
+		}
 	}
 	return os.OpenFile(filepath.Clean(path), os.O_CREATE|os.O_TRUNC|os.O_WRONLY, 0o600)
 }
@@ -154,7 +147,7 @@ func (c *cli) finishImport(ctx context.Context, a *app.App, result *app.ImportRe
 		if result.DryRun {
 			p.preview(result, a.Config)
 		} else {
-			p.imported(result, send)
+			p.imported(result, send, c.asks() && result.Queued > 0)
 		}
 	}
 	if send {

@@ -3,9 +3,8 @@ package main
 import (
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -25,7 +24,7 @@ type importFlags struct {
 }
 
 func addFileFlags(flags *pflag.FlagSet, file *loader.Options, region *sms.Region) {
-	flags.Var(flagOf(region, "code", sms.ParseRegion), "region", "country of numbers without a country code, such as GB")
+	addRegionFlag(flags, region)
 	flags.StringVar(&file.PhoneColumn, "phone-column", "", "the `column` of numbers, by name or position")
 	flags.StringVar(&file.Sheet, "sheet", "", "a workbook's `sheet`, by name or position")
 	flags.StringVar(&file.Encoding, "encoding", "", "the `charset` of a file that is not UTF-8, such as windows-1252 or gb18030")
@@ -52,7 +51,17 @@ func (f *importFlags) add(cmd *cobra.Command) {
 	flags.BoolVar(&f.Strict, "strict", false, "queue nothing if any row is bad")
 	flags.StringVar(&f.rejects, "rejects", "", "write bad rows to this `file`, to mend and import again")
 	flags.BoolVar(&f.AllowRepeats, "allow-repeats", false, "also queue rows that were imported lately")
-	cmd.MarkFlagsMutuallyExclusive("text", "text-file", "template", "text-column")
+}
+
+// notes says what the flags have done that a person might not expect.
+func (f *importFlags) notes(result *app.ImportResult) (notes []string) {
+	if at := f.At.Time; !at.IsZero() && at.Before(time.Now()) && result.Queued > 0 {
+		notes = append(notes, "--at "+localTime(sms.InstantOf(at))+" has passed, so it delays nothing")
+	}
+	if f.rejects != "" && result.Rejected > 0 {
+		notes = append(notes, "the rejected rows are in "+f.rejects+", to mend and import with the same flags")
+	}
+	return notes
 }
 
 // readTemplate returns nil when the texts are in the file.
@@ -80,7 +89,7 @@ func (f *importFlags) readTemplate(cfg *config.Config) (*sms.Template, error) {
 
 func readTextFile(path string) (string, error) {
 	const limit = 64 << 10
-	file, err := os.Open(filepath.Clean(path))
+	file, err := openFile(path)
 	if err != nil {
 		return "", err
 	}

@@ -22,41 +22,49 @@ func (p *page) preview(r *app.ImportResult, cfg *config.Config) {
 			{"Countries", tallies(r.Countries, 12)},
 			{"Segments", number(r.Segments)},
 			{"Cost", orElse(r.Cost > 0, r.Cost.String(), "unknown: no price is set under [[provider]]")},
-			{"Takes", orElse(len(cfg.Providers) == 0, "unknown: no provider is set", orElse(r.Seconds > 0, seconds(r.Seconds), "no rate limits it"))},
+			{"Takes", orElse(len(cfg.Providers) == 0, "unknown: no provider is set", orElse(r.Seconds > 0, seconds(r.Seconds), "the rate is unlimited"))},
 		})
+		p.line("")
 	}
 	if u := r.Unicode; u.Messages > 0 {
 		var culprits []string
 		for _, c := range u.Culprits {
 			culprits = append(culprits, fmt.Sprintf("%s (%U)", c.Name, []rune(c.Name)[0]))
 		}
-		p.line("")
 		p.line("UCS-2 is needed for %s, which adds %s. Forced by: %s.",
 			app.Count(u.Messages, "message"), app.Count(u.ExtraSegments, "segment"), strings.Join(culprits, ", "))
+		if u.Avoidable {
+			p.line("--smart would save segments, by replacing curly quotes and the like.")
+		}
 	}
 	p.note(r.Night, "%s would arrive between 21:00 and 08:00 for the recipient; see --window.", "message")
 	p.leftOut(r)
 }
 
-func (p *page) imported(r *app.ImportResult, sending bool) {
+func (p *page) imported(r *app.ImportResult, sending, previewed bool) {
 	p.line("Queued %s of %s in campaign %s: %s%s.", number(r.Queued), app.Count(r.Rows, "row"), r.Campaign,
 		app.Count(r.Segments, "segment"), orElse(r.Cost > 0, ", cost "+r.Cost.String(), ""))
-	p.leftOut(r)
+	if !previewed {
+		p.leftOut(r)
+	}
 	if r.Queued > 0 && !sending {
-		p.line("A running daemon sends them; or use smsd run --drain.")
+		p.line("A running daemon sends them. If there is none: smsd run --drain")
 	}
 }
 
 // leftOut lists what will not go, or not yet.
 func (p *page) leftOut(r *app.ImportResult) {
 	for _, note := range r.Notes {
-		p.line("%s", note)
+		p.line("Note: %s.", note)
 	}
 	if r.FirstSend != 0 {
 		p.line("Scheduled from %s.", localTime(r.FirstSend))
 	}
+	if r.FirstExpiry != 0 {
+		p.line("The earliest expiry is %s.", localTime(r.FirstExpiry))
+	}
 	if r.Paused {
-		p.line("The campaign is paused; see smsd resume.")
+		p.line("The campaign is paused; to let it go: smsd resume %s", app.ShellWord(r.Campaign))
 	}
 	p.note(r.NoTemplate, "%s will wait: the provider sends only approved texts, and no [[template]] matches.", "message")
 	p.note(r.NoRoute, "%s will wait: no provider carries that country or campaign.", "message")

@@ -21,7 +21,7 @@ func (c *cli) initCommand() *cobra.Command {
 		Short: "Write a config for your provider and region",
 		Example: `  smsd init --provider twilio --region US
   smsd init --provider smpp --database 'mysql://smsd:${DB_PASSWORD}@db:3306/smsd' --server`,
-		Args: cobra.NoArgs,
+		Args: takes(),
 		RunE: func(*cobra.Command, []string) error {
 			text, err := config.Starter(options)
 			if err != nil {

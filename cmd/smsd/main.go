@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -29,11 +30,6 @@ const (
 // errIncomplete ends an import or a run that has already reported its rejected, failed or unknown messages.
 var errIncomplete = errors.New("finished, but not for every message")
 
-// usageError is a mistake on the command line that only the command itself can see.
-type usageError struct{ error }
-
-func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
-
 func main() { os.Exit(execute()) }
 
 func execute() int {
@@ -50,7 +46,7 @@ func execute() int {
 	case errors.Is(err, errIncomplete):
 		return exitIncomplete
 	case !c.started || errors.As(err, &usageError{}):
-		fmt.Fprintf(os.Stderr, "smsd: %v\nSee %s --help.\n", err, command.CommandPath())
+		fmt.Fprintf(os.Stderr, "smsd: %v\nSee %s --help.\n", strings.TrimSpace(err.Error()), command.CommandPath())
 		return exitUsage
 	case errors.Is(err, context.Canceled):
 		err = errors.New("interrupted")
@@ -72,7 +68,7 @@ func (c *cli) rootCommand() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
-			err := cmp.Or(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
+			err := cmp.Or(refuseEmptyFlags(cmd.Flags()), refuseRivalFlags(cmd.Flags()))
 			c.started = err == nil
 			return err
 		},
@@ -80,6 +76,7 @@ func (c *cli) rootCommand() *cobra.Command {
 	root.PersistentFlags().StringVar(&c.configPath, "config", cmp.Or(os.Getenv("SMSD_CONFIG"), "config.toml"), "settings `file`; or set SMSD_CONFIG")
 	root.PersistentFlags().BoolVar(&c.json, "json", false, "print the result as JSON")
 	root.PersistentFlags().BoolVarP(&c.yes, "yes", "y", false, "do not ask for confirmation")
+	root.SetFlagErrorFunc(explainFlag)
 	cobra.EnableCommandSorting = false
 	group := func(title string, commands ...*cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: title, Title: title})
@@ -88,11 +85,11 @@ func (c *cli) rootCommand() *cobra.Command {
 			root.AddCommand(command)
 		}
 	}
-	group("Sending:", c.importCommand(), c.sendCommand(), c.runCommand())
-	group("Reports:", c.statusCommand(), c.showCommand(), c.exportCommand(), c.repliesCommand())
+	group("Sending:", c.importCommand(), c.withRegion(c.sendCommand()), c.runCommand())
+	group("Reports:", c.statusCommand(), c.withRegion(c.showCommand()), c.exportCommand(), c.withRegion(c.repliesCommand()))
 	group("Control:", c.pauseCommand(), c.resumeCommand(), c.cancelCommand(), c.retryCommand(), c.campaignCommand(), c.optOutCommand())
 	group("Setting up:", c.demoCommand(), c.initCommand(), c.checkCommand(), c.migrateCommand(), simulateCommand())
-	group("Erasing:", c.purgeCommand(), c.forgetCommand())
+	group("Erasing:", c.purgeCommand(), c.withRegion(c.forgetCommand()))
 	return root
 }
 

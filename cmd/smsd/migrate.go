@@ -15,7 +15,7 @@ func (c *cli) migrateCommand() *cobra.Command {
 		Short: "Set up or upgrade the database's tables",
 		Example: `  smsd migrate
   smsd migrate --adopt`,
-		Args: cobra.NoArgs,
+		Args: takes(),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			cfg, err := config.Load(c.configPath, config.NeedDatabase)
 			if err == nil && adopt {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"os"
 	"time"
@@ -11,13 +12,16 @@ import (
 	"smsd/internal/app"
 )
 
-const redrawEvery = 100 * time.Millisecond
+const (
+	redrawEvery = 100 * time.Millisecond
+	eraseLine   = "\r\x1b[K"
+)
 
 // newBar draws on a terminal only. A total of -1 gives a spinner.
-func newBar(total int64, options ...progressbar.Option) *progressbar.ProgressBar {
-	return progressbar.NewOptions64(total, append(options,
+func newBar(total int64) *progressbar.ProgressBar {
+	return progressbar.NewOptions64(total,
 		progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetVisibility(isTerminal(os.Stderr)),
-		progressbar.OptionThrottle(redrawEvery), progressbar.OptionClearOnFinish(), progressbar.OptionSetWidth(30))...)
+		progressbar.OptionThrottle(redrawEvery), progressbar.OptionClearOnFinish(), progressbar.OptionSetWidth(30))
 }
 
 // fileProgress follows the position in a text file. A pipe or a workbook has none, and gets a spinner.
@@ -51,14 +55,19 @@ func sendProgress(ctx context.Context, a *app.App, campaign string) (stop func()
 	stopped := make(chan struct{})
 	go func() {
 		defer close(stopped)
-		bar := newBar(1, progressbar.OptionShowCount())
-		defer bar.Clear() //nolint:errcheck // it is only a bar
-		for pause := time.Duration(0); isTerminal(os.Stderr) && sleep(ctx, pause); {
+		if !isTerminal(os.Stderr) {
+			return
+		}
+		const steps = 1000
+		bar := newBar(steps + 1) // never full, or it would stop drawing
+		defer fmt.Fprint(os.Stderr, eraseLine)
+		for pause := time.Duration(0); sleep(ctx, pause); {
 			began := time.Now()
 			if status, err := a.Status(ctx, campaign); err == nil {
-				bar.Describe(activity(status))
-				bar.ChangeMax64(status.Counts.Total() + 1) // never full, or it would stop drawing
-				_ = bar.Set64(status.Counts.Total() - status.Counts.Unfinished())
+				total := status.Counts.Total()
+				done := total - status.Counts.Unfinished()
+				bar.Describe(fmt.Sprintf("%s: %s of %s", activity(status), number(done), number(total)))
+				_ = bar.Set64(steps * done / max(total, 1))
 			}
 			pause = max(redrawEvery, 10*time.Since(began))
 		}

@@ -16,7 +16,7 @@ func (c *cli) repliesCommand() *cobra.Command {
 		Use:     "replies [PHONE]",
 		Short:   "List what people have texted back, newest first",
 		Example: `  smsd replies --limit 500 --json`,
-		Args:    cobra.MaximumNArgs(1),
+		Args:    takes("[PHONE]"),
 		RunE: c.withApp(func(ctx context.Context, a *app.App, args []string) (err error) {
 			var from sms.Phone
 			if len(args) > 0 {

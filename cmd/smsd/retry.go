@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -25,7 +26,11 @@ func (c *cli) retryCommand() *cobra.Command {
 			return err
 		},
 		RunE: c.withApp(func(ctx context.Context, a *app.App, _ []string) error {
-			if filter.State == sms.Unknown {
+			inDoubt, err := retriesUnknown(ctx, a, filter)
+			if err != nil {
+				return err
+			}
+			if inDoubt {
 				if err := c.confirm(ctx, "Unknown messages may have gone out, so people could be texted twice. Send them again?"); err != nil {
 					return err
 				}
@@ -42,4 +47,22 @@ func (c *cli) retryCommand() *cobra.Command {
 	}
 	addFilterFlags(cmd, &filter)
 	return cmd
+}
+
+// retriesUnknown also refuses ids that cannot be retried, before any is.
+func retriesUnknown(ctx context.Context, a *app.App, filter outbox.Filter) (unknown bool, err error) {
+	if filter.State != "" {
+		return filter.State == sms.Unknown, nil
+	}
+	for _, id := range filter.IDs {
+		message, err := a.Message(ctx, id)
+		if err != nil {
+			return false, err
+		}
+		if !message.State.Retryable() {
+			return false, fmt.Errorf("message %d is %s, so it cannot be retried", id, message.State)
+		}
+		unknown = unknown || message.State == sms.Unknown
+	}
+	return unknown, nil
 }

@@ -30,7 +30,7 @@ func (c *cli) runCommand() *cobra.Command {
 SIGTERM or Ctrl-C finishes and records the sends in flight, then exits. SIGHUP reloads the config.`,
 		Example: `  smsd run
   smsd run --drain --campaign spring-sale`,
-		Args: cobra.NoArgs,
+		Args: takes(),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			ctx := cmd.Context()
 			reload := reloadSignals(ctx)
@@ -67,7 +67,6 @@ SIGTERM or Ctrl-C finishes and records the sends in flight, then exits. SIGHUP r
 	cmd.Flags().BoolVar(&drain, "drain", false, "exit when nothing is due, in flight or awaiting a retry")
 	cmd.Flags().BoolVar(&once, "once", false, "send one message, then exit")
 	cmd.Flags().StringArrayVar(&campaigns, "campaign", nil, "send only the campaign of this `name`; may be repeated")
-	cmd.MarkFlagsMutuallyExclusive("drain", "once")
 	return cmd
 }
 

@@ -17,7 +17,7 @@ func (c *cli) showCommand() *cobra.Command {
 		Short: "Show one message, or everything about one number",
 		Example: `  smsd show 1042
   smsd show +12025550143`,
-		Args: cobra.ExactArgs(1),
+		Args: takes("ID or PHONE"),
 		RunE: c.withApp(func(ctx context.Context, a *app.App, args []string) error {
 			if id, ok := parseID(args[0]); ok {
 				message, err := a.Message(ctx, id)

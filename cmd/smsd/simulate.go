@@ -28,7 +28,7 @@ behaves while it runs, POST a flag's name and value to /behaviour.`,
 		Example: `  smsd simulate --latency 100ms --errors 0.05
   smsd simulate --smpp 127.0.0.1:2775 --receipts
   curl -d outage=true http://127.0.0.1:9025/behaviour`,
-		Args: cobra.NoArgs,
+		Args: takes(),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if err := checkCallbackRoute(options); err != nil {
 				return err

@@ -29,7 +29,7 @@ func (c *cli) statusCommand() *cobra.Command {
 		Short: "Report progress, providers, errors and what needs a person",
 		Example: `  smsd status --watch
   smsd status --campaign spring-sale --json`,
-		Args: cobra.NoArgs,
+		Args: takes(),
 		RunE: c.withApp(func(ctx context.Context, a *app.App, _ []string) error {
 			for {
 				status, err := a.Status(ctx, campaign)
