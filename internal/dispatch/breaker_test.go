@@ -18,17 +18,17 @@ func TestOutageLongerThanTheRetryScheduleFailsNothing(t *testing.T) {
 		w.start()
 		time.Sleep(20 * second)
 		between(t, "requests: five, and the probes", len(w.calls()), 35, 45)
-		w.expectProvider(0, app.ProviderDown, serverError.Reason)
+		w.expectProvider(app.ProviderDown, serverError.Reason)
 
 		w.answer(always(ok))
 		time.Sleep(2 * second)
 		w.expectSentOnce(8)
-		w.expectProvider(0, app.ProviderOK, "")
+		w.expectProvider(app.ProviderOK, "")
 	})
 }
 
 func TestProbesPreferUntriedMessages(t *testing.T) {
-	onBoth(t, retries("backoff = '100ms'")+gateway("main", "unlimited", "concurrency = 1", "cooldown = '1s'"), func(t *testing.T, w *world) {
+	onSQLite(t, retries("backoff = '100ms'")+gateway("main", "unlimited", "concurrency = 1", "cooldown = '1s'"), func(t *testing.T, w *world) {
 		w.queue(5, sms.Draft{Content: "poison", Priority: 1})
 		untried := w.queue(10, plain)
 		w.answer(when(says("poison"), serverError))
@@ -45,12 +45,12 @@ func TestProbesPreferUntriedMessages(t *testing.T) {
 func TestBreakerOpensByRatio(t *testing.T) {
 	for failEvery, state := range map[int]app.ProviderState{2: app.ProviderDown, 3: app.ProviderOK} {
 		t.Run(fmt.Sprint("one in ", failEvery), func(t *testing.T) {
-			onBoth(t, oneByOne, func(t *testing.T, w *world) {
+			onSQLite(t, oneByOne, func(t *testing.T, w *world) {
 				w.queue(40, plain)
 				w.answer(when(func(c call) bool { return (c.n+1)%failEvery == 0 }, serverError))
 				w.start()
 				time.Sleep(second)
-				w.expectProvider(0, state, "")
+				w.expectProvider(state, "")
 				equal(t, "requests", len(w.calls()), 20*(failEvery-1))
 			})
 		})
@@ -58,7 +58,7 @@ func TestBreakerOpensByRatio(t *testing.T) {
 }
 
 func TestRefusedProbeIsFollowedByAnother(t *testing.T) {
-	onBoth(t, gateway("main", "unlimited", "concurrency = 1", "cooldown = '1s'", "breaker_failures = 1"), func(_ *testing.T, w *world) {
+	onSQLite(t, gateway("main", "unlimited", "concurrency = 1", "cooldown = '1s'", "breaker_failures = 1"), func(_ *testing.T, w *world) {
 		w.queue(5, plain)
 		w.answer(inTurn(serverError, badNumber))
 		w.start()
@@ -76,8 +76,8 @@ func TestUnknownProbesDoubleTheCooldownAndRiskTheLeastUrgent(t *testing.T) {
 		w.start()
 		time.Sleep(17 * second)
 		w.expect(counts{sms.Unknown: 9, sms.Sent: 11})
-		for i, want := range []time.Duration{1, 2, 4, 4, 4} {
-			between(t, fmt.Sprint("cooldown ", i), w.calls().gaps()[4+i], want*second, want*second+150*ms)
+		for i, want := range []time.Duration{second, 2 * second, 4 * second, 4 * second, 4 * second} {
+			between(t, fmt.Sprint("cooldown ", i), w.calls().gaps()[4+i], want, want+150*ms)
 		}
 		equal(t, "the probes, and the next message", w.calls()[5:11].texts(), "[urgent bulk bulk bulk bulk urgent]")
 	})
@@ -112,7 +112,7 @@ func TestFiveFailuresInARowOpenTheBreakerHoweverFarApart(t *testing.T) {
 				w.start()
 				time.Sleep(160 * second)
 				w.expect(counts{sms.Unknown: 5, sms.Queued: 15})
-				w.expectProvider(0, app.ProviderDown, noAnswer.Reason)
+				w.expectProvider(app.ProviderDown, noAnswer.Reason)
 			})
 		})
 	}

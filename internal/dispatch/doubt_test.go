@@ -58,7 +58,7 @@ func TestResendStaysWithItsProviderAndIsPaidTwice(t *testing.T) {
 }
 
 func TestResendTextsNobodyMoreThanMaxAttempts(t *testing.T) {
-	onBoth(t, resend+atOnce, func(t *testing.T, w *world) {
+	onSQLite(t, resend+atOnce, func(t *testing.T, w *world) {
 		id := w.queueOne(plain)
 		w.answer(always(noAnswer))
 		w.start()
@@ -132,7 +132,7 @@ func TestWhatMayHaveGoneOutNeverEndsAsNeverSent(t *testing.T) {
 }
 
 func TestRefusedResendStaysUnknown(t *testing.T) {
-	onBoth(t, resend+atOnce, func(_ *testing.T, w *world) {
+	onSQLite(t, resend+atOnce, func(_ *testing.T, w *world) {
 		id := w.queueOne(plain)
 		w.answer(inTurn(noAnswer, badNumber))
 		w.drain()
@@ -227,4 +227,22 @@ func TestBudgetCountsWhatMayHaveGoneOut(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestDaemonThatWakesAfterItsLeaseStartsNoRequest(t *testing.T) {
+	onBoth(t, retries("lease = '2s'", "on_unknown = 'resend'", "backoff = '100ms'")+atOnce, func(_ *testing.T, w *world) {
+		w.queue(3, plain)
+		w.commitTime = func(turn int64) time.Duration {
+			if turn == 1 { // the first daemon's claim
+				return 4 * second
+			}
+			return 0
+		}
+		w.start()
+		time.Sleep(100 * ms)
+		w.expect(counts{sms.Sending: 3})
+		w.start()
+		time.Sleep(5 * second)
+		w.expectSentOnce(3)
+	})
 }

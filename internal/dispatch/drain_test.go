@@ -97,7 +97,7 @@ func TestDrainIsStuckOnALastAttemptThatKeepsFailing(t *testing.T) {
 }
 
 func TestDrainEndsWhenAnOldHoldMeetsAnOutage(t *testing.T) {
-	onBoth(t, twoAttempts+gateway("main", "unlimited", "cooldown = '1s'"), func(_ *testing.T, w *world) {
+	onSQLite(t, twoAttempts+gateway("main", "unlimited", "cooldown = '1s'"), func(_ *testing.T, w *world) {
 		w.queueOne(plain)
 		w.answer(always(badPassword))
 		w.expectStuck(badPassword.Reason)
@@ -108,7 +108,7 @@ func TestDrainEndsWhenAnOldHoldMeetsAnOutage(t *testing.T) {
 }
 
 func TestDrainGivesALastAttemptToAHealthyProvider(t *testing.T) {
-	onBoth(t, retries("max_attempts = 1")+atOnce+backup, func(_ *testing.T, w *world) {
+	onSQLite(t, retries("max_attempts = 1")+atOnce+backup, func(_ *testing.T, w *world) {
 		w.queue(3, plain)
 		w.answer(when(via("main"), serverError))
 		w.drain()
@@ -117,7 +117,7 @@ func TestDrainGivesALastAttemptToAHealthyProvider(t *testing.T) {
 }
 
 func TestDrainServesOnlyTheCampaignsNamed(t *testing.T) {
-	onBoth(t, gateway("main", "unlimited", "countries = ['US']"), func(t *testing.T, w *world) {
+	onSQLite(t, gateway("main", "unlimited", "countries = ['US']"), func(t *testing.T, w *world) {
 		w.queue(2, in("a"))
 		w.queue(2, in("b"))
 		w.queueOne(sms.Draft{Campaign: "b", Phone: british})
@@ -127,7 +127,7 @@ func TestDrainServesOnlyTheCampaignsNamed(t *testing.T) {
 }
 
 func TestOnceSendsOneMessage(t *testing.T) {
-	onBoth(t, gateway("uk", "unlimited", "countries = ['GB']")+atOnce, func(t *testing.T, w *world) {
+	onSQLite(t, gateway("uk", "unlimited", "countries = ['GB']")+atOnce, func(t *testing.T, w *world) {
 		once := func() { check(t, w.startWith(dispatch.Options{Mode: dispatch.Once}).wait()) }
 		once()
 		w.queue(2, plain)

@@ -27,21 +27,29 @@ func TestMain(m *testing.M) { testenv.Main(m) }
 type world struct {
 	*app.App // the operator's, on a connection of its own
 	*carrier
-	t      *testing.T
-	url    string
-	phones int
-	turns  atomic.Int64 // write transactions of all daemons
+	t          *testing.T
+	url        string
+	phones     int
+	turns      atomic.Int64                   // write transactions of all daemons
+	commitTime func(turn int64) time.Duration // nil is none
 }
 
 // onBoth runs a test on each database, or under -short on SQLite alone.
 func onBoth(t *testing.T, settings string, test func(*testing.T, *world)) {
 	t.Helper()
-	t.Parallel()
 	if testing.Short() {
-		inBubble(t, testenv.SQLiteURL(t), settings, test)
+		onSQLite(t, settings, test)
 		return
 	}
+	t.Parallel()
 	testenv.EachDatabase(t, func(t *testing.T, url string) { inBubble(t, url, settings, test) })
+}
+
+// onSQLite is for decisions made in memory, whose SQL other tests run on both.
+func onSQLite(t *testing.T, settings string, test func(*testing.T, *world)) {
+	t.Helper()
+	t.Parallel()
+	inBubble(t, testenv.SQLiteURL(t), settings, test)
 }
 
 // long is for a test that covers minutes, every one of which costs a thousand polls.
@@ -50,8 +58,7 @@ func long(t *testing.T, settings string, test func(*testing.T, *world)) {
 	if testing.Short() {
 		t.Skip("covers minutes of polling")
 	}
-	t.Parallel()
-	inBubble(t, testenv.SQLiteURL(t), settings, test)
+	onSQLite(t, settings, test)
 }
 
 func inBubble(t *testing.T, url, settings string, test func(*testing.T, *world)) {
@@ -65,7 +72,8 @@ func inBubble(t *testing.T, url, settings string, test func(*testing.T, *world))
 
 func (w *world) open(observe func(time.Duration)) *outbox.Store {
 	store := must(outbox.Open(w.t.Context(), w.url, outbox.Options{Clock: time.Now, Observe: observe}))(w.t)
-	w.t.Cleanup(func() { check(w.t, store.Close()) })
+	// Where the fake clock runs slower than the real one, MySQL may have hung up first.
+	w.t.Cleanup(func() { store.Close() })
 	return store
 }
 
@@ -123,7 +131,9 @@ func (w *world) countTurns(stop func()) func(time.Duration) {
 	var last time.Time
 	var together int
 	return func(time.Duration) {
-		w.turns.Add(1)
+		if turn := w.turns.Add(1); w.commitTime != nil {
+			time.Sleep(w.commitTime(turn))
+		}
 		mu.Lock()
 		defer mu.Unlock()
 		if now := time.Now(); !now.Equal(last) {
@@ -263,10 +273,11 @@ func (w *world) expectWaiting(want waits) {
 	}
 }
 
-func (w *world) expectProvider(position int, state app.ProviderState, reason string) {
+// expectProvider checks the first provider.
+func (w *world) expectProvider(state app.ProviderState, reason string) {
 	w.t.Helper()
 	synctest.Wait()
-	if p := w.status().Providers[position]; p.State != state || !strings.Contains(p.Reason, reason) {
+	if p := w.status().Providers[0]; p.State != state || !strings.Contains(p.Reason, reason) {
 		w.t.Errorf("provider %s is %s (%s), want %s (%s)", p.Name, p.State, p.Reason, state, reason)
 	}
 }

@@ -18,13 +18,13 @@ func TestWrongPasswordHoldsTheQueueAndSpendsNothing(t *testing.T) {
 		w.start()
 		time.Sleep(10500 * ms)
 		equal(t, "requests: one, and the probes", len(w.calls()), 11)
-		w.expectProvider(0, app.ProviderHeld, badPassword.Reason)
+		w.expectProvider(app.ProviderHeld, badPassword.Reason)
 		w.expectWaiting(waits{schedule.ProviderHeld: 6})
 
 		w.answer(always(ok))
 		time.Sleep(2 * second)
 		w.expectSentOnce(6)
-		w.expectProvider(0, app.ProviderOK, "")
+		w.expectProvider(app.ProviderOK, "")
 		for _, id := range ids {
 			w.expectMessage(id, sms.Sent, 1)
 		}
@@ -47,7 +47,7 @@ func TestScopedHoldKeepsBackOnlyItsOwnMessages(t *testing.T) {
 				time.Sleep(second)
 				w.expect(counts{sms.Sent: 20, sms.Queued: 10})
 				w.expectWaiting(waits{schedule.ProviderHeld: 10})
-				w.expectProvider(0, app.ProviderOK, "")
+				w.expectProvider(app.ProviderOK, "")
 				equal(t, "partial holds", len(w.status().Providers[0].Partial), 1)
 				between(t, "refused requests", len(w.calls().answered(sms.Account)), 1, 4)
 
@@ -60,7 +60,7 @@ func TestScopedHoldKeepsBackOnlyItsOwnMessages(t *testing.T) {
 }
 
 func TestOneMessageCannotKeepTheProviderHeld(t *testing.T) {
-	onBoth(t, gateway("main", "20/s", "concurrency = 1", "cooldown = '500ms'"), func(_ *testing.T, w *world) {
+	onSQLite(t, gateway("main", "20/s", "concurrency = 1", "cooldown = '500ms'"), func(_ *testing.T, w *world) {
 		w.queueOne(sms.Draft{Content: "poison", Priority: 1})
 		w.queue(60, plain)
 		w.answer(when(says("poison"), badPassword))
@@ -101,7 +101,7 @@ func TestRetryAfterStopsAllRequests(t *testing.T) {
 		w.answer(inTurn(ok, retryAfter(3*second)))
 		w.start()
 		time.Sleep(second)
-		w.expectProvider(0, app.ProviderThrottled, tooFast.Reason)
+		w.expectProvider(app.ProviderThrottled, tooFast.Reason)
 		w.expectWaiting(waits{schedule.Throttled: 19})
 		time.Sleep(4 * second)
 		between(t, "pause", w.calls().gaps()[1]-latency, 3*second, 3*second+50*ms)
@@ -111,7 +111,7 @@ func TestRetryAfterStopsAllRequests(t *testing.T) {
 }
 
 func TestThrottleSlowsTheRateWhichThenRecovers(t *testing.T) {
-	onBoth(t, gateway("main", "10/s"), func(t *testing.T, w *world) {
+	onSQLite(t, gateway("main", "10/s"), func(t *testing.T, w *world) {
 		w.queue(90, plain)
 		w.answer(inTurn(tooFast))
 		w.drain()
@@ -124,7 +124,7 @@ func TestThrottleSlowsTheRateWhichThenRecovers(t *testing.T) {
 }
 
 func TestThrottlesOfSendsInFlightTogetherSlowDownOnce(t *testing.T) {
-	onBoth(t, gateway("main", "unlimited", "concurrency = 16"), func(t *testing.T, w *world) {
+	onSQLite(t, gateway("main", "unlimited", "concurrency = 16"), func(t *testing.T, w *world) {
 		w.queue(40, plain)
 		w.answer(when(func(c call) bool { return c.n < 16 }, tooFast))
 		w.drain()
@@ -141,7 +141,7 @@ func TestRecipientThrottleDefersThatMessageAlone(t *testing.T) {
 		w.start()
 		time.Sleep(600 * ms)
 		w.expect(counts{sms.Sent: 10, sms.Queued: 1})
-		w.expectProvider(0, app.ProviderOK, "")
+		w.expectProvider(app.ProviderOK, "")
 		time.Sleep(4 * second)
 		w.expectMessage(id, sms.Sent, 1)
 		between(t, "wait", w.calls().span(), 4*second, 4050*ms)
@@ -149,7 +149,7 @@ func TestRecipientThrottleDefersThatMessageAlone(t *testing.T) {
 }
 
 func TestThrottleLongAfterAFailureIsOnlyAShortWait(t *testing.T) {
-	onBoth(t, oneByOne, func(_ *testing.T, w *world) {
+	onSQLite(t, oneByOne, func(_ *testing.T, w *world) {
 		w.queue(2, plain)
 		w.answer(inTurn(serverError, ok, tooFast))
 		first := w.start()

@@ -65,7 +65,7 @@ func TestBlockedDaemonOnlyRenewsItsLease(t *testing.T) {
 }
 
 func TestBudgetThatIsAllInFlightIsLookedAtOnceASecond(t *testing.T) {
-	onBoth(t, gateway("main", "unlimited", "price = 1"), func(t *testing.T, w *world) {
+	onSQLite(t, gateway("main", "unlimited", "price = 1"), func(t *testing.T, w *world) {
 		w.change("sale", app.Change{Budget: new(sms.Money(2_000_000))})
 		w.answer(after(5*second, always(ok)))
 		w.queue(20, in("sale"))

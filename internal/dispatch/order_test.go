@@ -21,7 +21,7 @@ func TestUrgentMessageTakesTheNextFreeSlot(t *testing.T) {
 }
 
 func TestCampaignsPriorityIsAddedToTheMessages(t *testing.T) {
-	onBoth(t, oneByOne, func(t *testing.T, w *world) {
+	onSQLite(t, oneByOne, func(t *testing.T, w *world) {
 		w.change("login", app.Change{Priority: new(10)})
 		w.queueOne(sms.Draft{Content: "-1", Priority: -1})
 		w.queueOne(sms.Draft{Content: "0"})
@@ -34,7 +34,7 @@ func TestCampaignsPriorityIsAddedToTheMessages(t *testing.T) {
 }
 
 func TestCampaignsTakeTurns(t *testing.T) {
-	onBoth(t, oneByOne, func(t *testing.T, w *world) {
+	onSQLite(t, oneByOne, func(t *testing.T, w *world) {
 		w.queue(6, in("a"))
 		w.queue(2, in("b"))
 		w.queue(3, in("c"))
@@ -44,7 +44,7 @@ func TestCampaignsTakeTurns(t *testing.T) {
 }
 
 func TestLateCampaignNeitherWaitsNorCatchesUp(t *testing.T) {
-	onBoth(t, gateway("main", "20/s"), func(t *testing.T, w *world) {
+	onSQLite(t, gateway("main", "20/s"), func(t *testing.T, w *world) {
 		w.queue(200, in("large"))
 		w.start()
 		time.Sleep(2 * second)
@@ -56,7 +56,7 @@ func TestLateCampaignNeitherWaitsNorCatchesUp(t *testing.T) {
 }
 
 func TestCampaignsTakeTurnsBesideABusierOne(t *testing.T) {
-	onBoth(t, gateway("codes", "50/s", "campaigns = ['login']")+gateway("main", "10/s"), func(t *testing.T, w *world) {
+	onSQLite(t, gateway("codes", "50/s", "campaigns = ['login']")+gateway("main", "10/s"), func(t *testing.T, w *world) {
 		w.queue(150, in("login"))
 		w.queue(100, in("large"))
 		w.queue(5, in("small"))

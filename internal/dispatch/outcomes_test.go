@@ -66,18 +66,18 @@ func TestAHundredIdenticalRefusalsHoldTheProvider(t *testing.T) {
 		time.Sleep(15 * second)
 		w.expect(counts{sms.Failed: 100, sms.Queued: 30})
 		equal(t, "requests, with one probe", len(w.calls()), 101)
-		w.expectProvider(0, app.ProviderHeld, badNumber.Reason)
+		w.expectProvider(app.ProviderHeld, badNumber.Reason)
 		w.expectWaiting(waits{schedule.ProviderHeld: 30})
 
 		w.answer(always(ok))
 		time.Sleep(8 * second)
 		w.expect(counts{sms.Failed: 100, sms.Sent: 30})
-		w.expectProvider(0, app.ProviderOK, "")
+		w.expectProvider(app.ProviderOK, "")
 	})
 }
 
 func TestLiftingAHoldForRefusalsStartsTheCountAgain(t *testing.T) {
-	onBoth(t, oneByOne, func(t *testing.T, w *world) {
+	onSQLite(t, oneByOne, func(t *testing.T, w *world) {
 		w.queue(130, plain)
 		w.answer(always(badNumber))
 		w.start()
@@ -89,14 +89,14 @@ func TestLiftingAHoldForRefusalsStartsTheCountAgain(t *testing.T) {
 }
 
 func TestVariedRefusalsHoldNothing(t *testing.T) {
-	onBoth(t, oneByOne, func(_ *testing.T, w *world) {
+	onSQLite(t, oneByOne, func(_ *testing.T, w *world) {
 		w.queue(110, plain)
 		w.answer(func(c call) sms.Outcome {
 			return sms.Outcome{Class: sms.Permanent, Reason: fmt.Sprint("code ", c.n/99)}
 		})
 		w.drain()
 		w.expect(counts{sms.Failed: 110})
-		w.expectProvider(0, app.ProviderOK, "")
+		w.expectProvider(app.ProviderOK, "")
 	})
 }
 
@@ -113,7 +113,7 @@ func TestProvidersOptOutListsTheNumber(t *testing.T) {
 
 func TestBackoffDoublesUpToItsLimit(t *testing.T) {
 	settings := retries("backoff = '500ms'", "max_backoff = '3s'") + gateway("main", "unlimited", "breaker_failures = 9")
-	onBoth(t, settings, func(t *testing.T, w *world) {
+	onSQLite(t, settings, func(t *testing.T, w *world) {
 		id := w.queueOne(plain)
 		w.answer(when(func(c call) bool { return c.try < 5 }, serverError))
 		w.start()
@@ -130,7 +130,7 @@ func TestBackoffDoublesUpToItsLimit(t *testing.T) {
 }
 
 func TestRetriesAreSpreadOut(t *testing.T) {
-	onBoth(t, gateway("main", "unlimited", "breaker_failures = 99"), func(t *testing.T, w *world) {
+	onSQLite(t, gateway("main", "unlimited", "breaker_failures = 99"), func(t *testing.T, w *world) {
 		w.queue(19, plain)
 		w.answer(when(firstTry, serverError))
 		w.drain()
@@ -170,7 +170,7 @@ func TestLastAttemptIsSpentOnlyOnceTheProviderWorks(t *testing.T) {
 
 func TestMaxAttemptsZeroRetriesUntilSuccess(t *testing.T) {
 	settings := retries("max_attempts = 0", "backoff = '100ms'", "max_backoff = '100ms'") + gateway("main", "unlimited", "breaker_ratio = 1")
-	onBoth(t, settings, func(_ *testing.T, w *world) {
+	onSQLite(t, settings, func(_ *testing.T, w *world) {
 		id := w.queueOne(saying("stubborn"))
 		for i := range 40 {
 			w.queueOne(sms.Draft{SendAt: time.Now().Add(time.Duration(i) * 80 * ms)})
@@ -182,7 +182,7 @@ func TestMaxAttemptsZeroRetriesUntilSuccess(t *testing.T) {
 }
 
 func TestMaxAttemptsOneFailsAtOnce(t *testing.T) {
-	onBoth(t, retries("max_attempts = 1")+oneByOne, func(t *testing.T, w *world) {
+	onSQLite(t, retries("max_attempts = 1")+oneByOne, func(t *testing.T, w *world) {
 		ids := w.queue(3, plain)
 		w.answer(inTurn(ok, serverError))
 		w.drain()
@@ -192,7 +192,7 @@ func TestMaxAttemptsOneFailsAtOnce(t *testing.T) {
 }
 
 func TestMaxAttemptsOneSurvivesAnOutage(t *testing.T) {
-	onBoth(t, retries("max_attempts = 1", "backoff = '1s'")+gateway("main", "50/s", "cooldown = '1s'"), func(_ *testing.T, w *world) {
+	onSQLite(t, retries("max_attempts = 1", "backoff = '1s'")+gateway("main", "50/s", "cooldown = '1s'"), func(_ *testing.T, w *world) {
 		w.queue(20, plain)
 		w.answer(always(serverError))
 		w.start()

@@ -31,7 +31,7 @@ func TestRateCountsSegments(t *testing.T) {
 }
 
 func TestHighRateIsReachedAndNotPassed(t *testing.T) {
-	onBoth(t, gateway("main", "2000/s"), func(t *testing.T, w *world) {
+	onSQLite(t, gateway("main", "2000/s"), func(t *testing.T, w *world) {
 		w.queue(300, plain)
 		w.drain()
 		w.expectSentOnce(300)
@@ -53,7 +53,7 @@ func TestNoBurstAfterIdlingOrAnOutage(t *testing.T) {
 }
 
 func TestLittleIsClaimedAhead(t *testing.T) {
-	onBoth(t, gateway("main", "100/s"), func(t *testing.T, w *world) {
+	onSQLite(t, gateway("main", "100/s"), func(t *testing.T, w *world) {
 		w.queue(100, plain)
 		w.start()
 		for range 10 {
@@ -61,4 +61,24 @@ func TestLittleIsClaimedAhead(t *testing.T) {
 			between(t, "claimed: 50 ms of the rate, and those in flight", w.status().Counts[sms.Sending], 1, 8)
 		}
 	})
+}
+
+func TestSlowCommitsKeepTheRate(t *testing.T) {
+	for name, test := range map[string]struct {
+		commitTime func(turn int64) time.Duration
+		longest    time.Duration
+	}{
+		"all of them": {func(int64) time.Duration { return 30 * ms }, 1150 * ms},
+		"one in five": {func(turn int64) time.Duration { return []time.Duration{ms, ms, ms, ms, 40 * ms}[turn%5] }, 1300 * ms},
+	} {
+		t.Run(name, func(t *testing.T) {
+			onSQLite(t, gateway("main", "200/s"), func(t *testing.T, w *world) {
+				w.queue(200, plain)
+				w.commitTime = test.commitTime
+				w.drain()
+				w.expectSentOnce(200)
+				between(t, "time taken", w.calls().span(), 985*ms, test.longest)
+			})
+		})
+	}
 }

@@ -12,7 +12,7 @@ import (
 func TestFirstProviderThatCanCarryAMessageGetsIt(t *testing.T) {
 	settings := gateway("codes", "unlimited", "campaigns = ['login']") + gateway("uk", "unlimited", "countries = ['GB']") +
 		gateway("main", "10/s", "concurrency = 1") + backup
-	onBoth(t, settings, func(t *testing.T, w *world) {
+	onSQLite(t, settings, func(t *testing.T, w *world) {
 		w.queue(3, sms.Draft{Campaign: "login", Phone: british, Content: "codes"})
 		w.queue(3, sms.Draft{Phone: british, Content: "uk"})
 		w.queue(20, saying("main")) // busy, but not down
@@ -49,7 +49,7 @@ func TestTrafficMovesToTheNextProviderAndBack(t *testing.T) {
 }
 
 func TestRetryPrefersAnotherProvider(t *testing.T) {
-	onBoth(t, retries("backoff = '100ms'")+atOnce+backup, func(t *testing.T, w *world) {
+	onSQLite(t, retries("backoff = '100ms'")+atOnce+backup, func(t *testing.T, w *world) {
 		id := w.queueOne(plain)
 		w.answer(inTurn(serverError, serverError))
 		w.drain()
@@ -61,7 +61,7 @@ func TestRetryPrefersAnotherProvider(t *testing.T) {
 func TestOnlyALongThrottleMovesTraffic(t *testing.T) {
 	for pause, want := range map[time.Duration]string{3 * second: "main", time.Hour: "backup"} {
 		t.Run(pause.String(), func(t *testing.T) {
-			onBoth(t, oneByOne+backup, func(t *testing.T, w *world) {
+			onSQLite(t, oneByOne+backup, func(t *testing.T, w *world) {
 				w.queue(5, plain)
 				w.answer(inTurn(retryAfter(pause)))
 				w.drain()
@@ -93,7 +93,7 @@ func (w *world) sendOne() app.Message {
 
 func TestWeightsShareTheLoad(t *testing.T) {
 	settings := gateway("main", "unlimited", "weight = 3") + backup + gateway("second", "unlimited", "weight = 1")
-	onBoth(t, settings, func(t *testing.T, w *world) {
+	onSQLite(t, settings, func(t *testing.T, w *world) {
 		w.queue(400, plain)
 		w.drain()
 		w.expectSentOnce(400)
@@ -103,7 +103,7 @@ func TestWeightsShareTheLoad(t *testing.T) {
 }
 
 func TestWeightsShareATrickle(t *testing.T) {
-	onBoth(t, gateway("main", "unlimited", "weight = 3")+gateway("second", "unlimited", "weight = 1"), func(t *testing.T, w *world) {
+	onSQLite(t, gateway("main", "unlimited", "weight = 3")+gateway("second", "unlimited", "weight = 1"), func(t *testing.T, w *world) {
 		for i := range 20 {
 			w.queueOne(sms.Draft{SendAt: time.Now().Add(time.Duration(i) * 50 * ms)})
 		}
@@ -116,7 +116,7 @@ func TestWeightsShareATrickle(t *testing.T) {
 
 func TestHangingProviderDoesNotStallThoseItSharesWith(t *testing.T) {
 	settings := gateway("main", "unlimited", "weight = 1", "concurrency = 4") + gateway("second", "unlimited", "weight = 1")
-	onBoth(t, settings, func(_ *testing.T, w *world) {
+	onSQLite(t, settings, func(_ *testing.T, w *world) {
 		w.queue(100, plain)
 		w.answer(func(c call) sms.Outcome {
 			if c.via == "main" {
@@ -132,7 +132,7 @@ func TestHangingProviderDoesNotStallThoseItSharesWith(t *testing.T) {
 
 func TestSlowProviderDelaysOnlyItsOwnMessages(t *testing.T) {
 	settings := gateway("uk", "1/s", "countries = ['GB']", "concurrency = 1") + gateway("main", "100/s")
-	onBoth(t, settings, func(_ *testing.T, w *world) {
+	onSQLite(t, settings, func(_ *testing.T, w *world) {
 		w.queue(50, sms.Draft{Phone: british, Priority: 9})
 		w.queue(50, plain)
 		w.answer(func(c call) sms.Outcome {
@@ -180,7 +180,7 @@ func TestTextWaitsForItsTemplate(t *testing.T) {
 }
 
 func TestTextWithNoTemplateGoesToAProviderThatNeedsNone(t *testing.T) {
-	onBoth(t, alibaba+backup+shipped, func(t *testing.T, w *world) {
+	onSQLite(t, alibaba+backup+shipped, func(t *testing.T, w *world) {
 		approved := w.queueOne(sms.Draft{Phone: chinese, Content: "您的订单A17已发货"})
 		free := w.queueOne(sms.Draft{Phone: chinese, Content: "没有模板"})
 		w.drain()

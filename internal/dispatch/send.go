@@ -137,7 +137,7 @@ func (d *Dispatcher) release(answered []*send) {
 }
 
 func (d *Dispatcher) logLine(level zerolog.Level, reason string) *zerolog.Event {
-	line := d.Log.WithLevel(level)
+	line := d.Log.WithLevel(level) //nolint:zerologlint // the caller sends it
 	if reason != "" {
 		line.Str("event.reason", reason)
 	}

@@ -51,7 +51,7 @@ func TestMessagesExpireWhereverTheyWait(t *testing.T) {
 }
 
 func TestTTLCountsFromWhenAMessageFirstFallsDue(t *testing.T) {
-	onBoth(t, atOnce, func(t *testing.T, w *world) {
+	onBoth(t, atOnce, func(_ *testing.T, w *world) {
 		w.change("login", app.Change{TTL: new(2 * second)})
 		retried := w.queueOne(sms.Draft{Campaign: "login", Content: "retried"})
 		own := w.queueOne(sms.Draft{Campaign: "login", Content: "retried", ExpiresAt: time.Now().Add(time.Hour)})
@@ -78,7 +78,7 @@ func TestNewTTLReachesWaitingMessages(t *testing.T) {
 }
 
 func TestProviderIsToldTheTimeLeft(t *testing.T) {
-	onBoth(t, gateway("main", "1/s"), func(t *testing.T, w *world) {
+	onSQLite(t, gateway("main", "1/s"), func(t *testing.T, w *world) {
 		w.change("login", app.Change{TTL: new(5 * time.Minute)})
 		w.queueOne(plain)
 		w.queueOne(in("login"))
@@ -135,7 +135,7 @@ func TestWindowOpensAndClosesOnTime(t *testing.T) {
 		"closes after midnight":               {"Fri 22:00-06:00", "2027-01-16 10:59:58", false},
 	} {
 		t.Run(name, func(t *testing.T) {
-			onBoth(t, gateway("main", "7/s"), func(t *testing.T, w *world) {
+			onSQLite(t, gateway("main", "7/s"), func(t *testing.T, w *world) {
 				change := sleepUntil(t, test.start).Add(2 * second)
 				time.Sleep(10 * ms) // so that a slot falls just after the change
 				w.change("default", app.Change{Window: window(t, test.window)})
