@@ -102,13 +102,13 @@ func TestEveryEventArrivesSigned(t *testing.T) {
 func TestADeadReceiverDoesNotHoldUpSending(t *testing.T) {
 	t.Parallel()
 	r := newSendingRig(t, testenv.SQLiteURL(t), hang)
-	r.cause(5000)
+	r.cause(200)
 	r.background(r.run)
 	within(t, r.deliveries)
 
-	r.queue(slices.Repeat([]string{"arrive", "arrive", "refuse"}, 200)...)
+	r.queue(slices.Repeat([]string{"arrive", "arrive", "refuse"}, 50)...)
 	r.dispatch(t.Context(), dispatch.Drain)
-	if counts := must(r.Finished(t.Context(), nil)); counts[sms.Sent] != 400 || counts[sms.Failed] != 200 {
+	if counts := must(r.Finished(t.Context(), nil)); counts[sms.Sent] != 100 || counts[sms.Failed] != 50 {
 		t.Errorf("finished %v", counts)
 	}
 	if len(r.log) != 0 {

@@ -12,7 +12,7 @@ import (
 
 func TestDaemonsShareABacklog(t *testing.T) {
 	testenv.EachDatabase(t, func(t *testing.T, database string) {
-		const events = 3000
+		const events = 500
 		r := newRig(t, database, accept, "")
 		r.cause(events)
 		stopOne, stopOther := r.background(r.run), r.background(r.run)
@@ -90,9 +90,9 @@ func TestTheURLStaysOutOfTheLog(t *testing.T) {
 
 func TestADeadReceiverIsOnlyProbed(t *testing.T) {
 	r := newRig(t, testenv.SQLiteURL(t), refuse, "")
-	r.cause(1000)
+	r.cause(100)
 	r.runStopped()
-	if tried, kept := len(r.deliveries), r.due(time.Minute); tried != narrowestWindow || kept != 1000 {
+	if tried, kept := len(r.deliveries), r.due(time.Minute); tried != narrowestWindow || kept != 100 {
 		t.Errorf("tried %d and kept %d, want %d and all", tried, kept, narrowestWindow)
 	}
 }

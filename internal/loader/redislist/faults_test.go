@@ -140,7 +140,10 @@ func TestNothingIsLostOrDoubledByCrashes(t *testing.T) {
 			func() { network.Cut(); network.Restore() },
 		}
 
-		const rounds, each = 9, 2500
+		rounds, each := 9, 2500
+		if testing.Short() {
+			rounds, each = 3, 1100
+		}
 		texts, items := numbered(rounds * each)
 		startDaemons()
 		for round := range rounds {

@@ -139,19 +139,14 @@ func newAppIn(t testing.TB, database string, region sms.Region) *app.App {
 }
 
 // run starts a daemon's intake in this process.
-func run(t testing.TB, a *app.App, addr string, log io.Writer) (stop func()) {
-	ctx, cancel := context.WithCancel(t.Context())
+func run(t testing.TB, a *app.App, addr string, log io.Writer) {
+	ctx := t.Context()
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
 		Run(ctx, a, sourceAt(addr), zerolog.New(log))
 	}()
-	stop = func() {
-		cancel()
-		<-done
-	}
-	t.Cleanup(stop)
-	return stop
+	t.Cleanup(func() { <-done })
 }
 
 // newMover is a daemon that a test takes through its steps. It never waits for another.

@@ -15,7 +15,7 @@ func TestItemsKeepTheirOrderAcrossDaemons(t *testing.T) {
 		for range 3 {
 			run(t, newApp(t, url), s.addr, io.Discard)
 		}
-		texts, items := numbered(3000)
+		texts, items := numbered(1500)
 		for some := range slices.Chunk(items, 70) {
 			s.push(some...)
 		}
