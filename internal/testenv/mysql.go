@@ -24,6 +24,9 @@ const (
 
 // MySQL is a throwaway MySQL or MariaDB server on loopback.
 type MySQL struct {
+	// Env is added to the server's environment from its next Restart.
+	Env []string
+
 	binary    string
 	dir       string
 	port      int
@@ -54,7 +57,19 @@ func startMySQL(dir string, storageArgs, serverArgs []string) (*MySQL, error) {
 	if err != nil {
 		return nil, err
 	}
-	if dir, err = filepath.Abs(dir); err != nil {
+	m, err := setUpMySQL(binary, dir, storageArgs, serverArgs)
+	if err == nil {
+		err = m.start()
+	}
+	if err != nil {
+		return nil, err
+	}
+	return m, nil
+}
+
+func setUpMySQL(binary, dir string, storageArgs, serverArgs []string) (*MySQL, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
 		return nil, err
 	}
 	m := &MySQL{binary: binary, dir: dir, port: FreePort(), password: rand.Text()}
@@ -79,9 +94,6 @@ func startMySQL(dir string, storageArgs, serverArgs []string) (*MySQL, error) {
 		"--skip-name-resolve", // keeps root, which has no password, off the network
 		"--loose-mysqlx=off",
 	}, serverArgs)
-	if err := m.start(); err != nil {
-		return nil, err
-	}
 	return m, nil
 }
 
@@ -121,8 +133,10 @@ func (m *MySQL) writeAccounts() error {
 	return os.WriteFile(m.path("accounts.sql"), script, 0o600)
 }
 
-func (m *MySQL) start() error {
-	process, err := StartProcess(exec.Command(m.binary, m.args...))
+func (m *MySQL) start(onceArgs ...string) error {
+	cmd := exec.Command(m.binary, slices.Concat(m.args, onceArgs)...)
+	cmd.Env = append(os.Environ(), m.Env...)
+	process, err := StartProcess(cmd)
 	if err != nil {
 		return err
 	}
