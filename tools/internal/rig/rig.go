@@ -21,7 +21,6 @@ func Build(ctx context.Context, dir string) (string, error) {
 		return "", err
 	}
 	cmd := exec.CommandContext(ctx, "go", "build", "-buildvcs=false", "-o", binary, "smsd/cmd/smsd")
-	cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
 	if out, err := cmd.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("build smsd: %w\n%s", err, out)
 	}
