@@ -3,6 +3,7 @@
 debian_packages=(
 	mariadb-server
 	galera-4 rsync lsof socat iproute2 # a cluster, and its state transfer
+	faketime                           # a database whose clock is wrong
 	redis-server
 	kannel kannel-extras libnet-smpp-perl # gateways and SMPP peers that are not ours
 	chromium                              # the dashboard
