@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/rs/zerolog"
@@ -33,8 +34,8 @@ type cli struct {
 }
 
 func (c *cli) close() {
-	for i := len(c.closers) - 1; i >= 0; i-- {
-		c.closers[i]()
+	for _, closer := range slices.Backward(c.closers) {
+		closer()
 	}
 }
 

@@ -164,7 +164,7 @@ func decode[T any](r result) (value T) {
 }
 
 // gives checks fields of a JSON result by their public names, each against its JSON text.
-func (r result) gives(fields string) result {
+func (r result) gives(fields string) {
 	r.site.Helper()
 	var wanted map[string]json.RawMessage
 	r.site.must(json.Unmarshal([]byte(fields), &wanted))
@@ -174,5 +174,4 @@ func (r result) gives(fields string) result {
 			r.site.Errorf("smsd %q: %s is %s, want %s", r.args, name, got[name], want)
 		}
 	}
-	return r
 }

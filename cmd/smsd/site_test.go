@@ -168,9 +168,9 @@ func (s *site) queue(n int, flags ...string) result {
 	return s.smsd(0, append([]string{"import", s.write("list.csv", list(n)), "--campaign", "sale"}, flags...)...)
 }
 
-func (s *site) status(flags ...string) *app.Status {
+func (s *site) status() *app.Status {
 	s.Helper()
-	return decode[*app.Status](s.smsd(0, append([]string{"status", "--json"}, flags...)...))
+	return decode[*app.Status](s.smsd(0, "status", "--json"))
 }
 
 func (s *site) message(id string) app.Message {

@@ -28,7 +28,7 @@ func takes(names ...string) cobra.PositionalArgs {
 			}
 		}
 		if len(args) > len(names) {
-			return usagef("%q is one too many arguments; put quotes around a value that has spaces", args[len(names)])
+			return usagef("unexpected argument %q%s", args[len(names)], orElse(len(names) > 0, "; put quotes around a value that has spaces", ""))
 		}
 		return nil
 	}
