@@ -86,7 +86,7 @@ func TestUnknownProbesDoubleTheCooldownAndRiskTheLeastUrgent(t *testing.T) {
 // The times are a tenth of the defaults, so six minutes stand for an hour.
 func TestAnHourOfHangsCostsTheSendsInFlightAndAFewProbes(t *testing.T) {
 	settings := retries("max_backoff = '6m'") + gateway("main", "100/s", "concurrency = 20", "timeout = '3s'", "cooldown = '1s'")
-	long(t, settings, func(t *testing.T, w *world) {
+	onSQLite(t, settings, func(t *testing.T, w *world) {
 		w.queue(100, plain)
 		w.answer(after(3*second, always(noAnswer)))
 		w.start()
@@ -106,7 +106,7 @@ func TestFiveFailuresInARowOpenTheBreakerHoweverFarApart(t *testing.T) {
 		"a slow rate":           {gateway("main", "2/m", "cooldown = '5m'"), 0},
 	} {
 		t.Run(name, func(t *testing.T) {
-			long(t, test.settings, func(_ *testing.T, w *world) {
+			onSQLite(t, test.settings, func(_ *testing.T, w *world) {
 				w.queue(20, plain)
 				w.answer(after(test.delay, always(noAnswer)))
 				w.start()

@@ -37,28 +37,23 @@ type world struct {
 // onBoth runs a test on each database, or under -short on SQLite alone.
 func onBoth(t *testing.T, settings string, test func(*testing.T, *world)) {
 	t.Helper()
+	t.Parallel()
 	if testing.Short() {
-		onSQLite(t, settings, test)
+		inBubble(t, testenv.SQLiteURL(t), settings, test)
 		return
 	}
-	t.Parallel()
 	testenv.EachDatabase(t, func(t *testing.T, url string) { inBubble(t, url, settings, test) })
 }
 
-// onSQLite is for decisions made in memory, whose SQL other tests run on both.
+// onSQLite is for decisions made in memory, whose SQL other tests run on both,
+// and for stretches of minutes, each of which costs a thousand polls.
 func onSQLite(t *testing.T, settings string, test func(*testing.T, *world)) {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("not in the quick subset")
+	}
 	t.Parallel()
 	inBubble(t, testenv.SQLiteURL(t), settings, test)
-}
-
-// long is for a test that covers minutes, every one of which costs a thousand polls.
-func long(t *testing.T, settings string, test func(*testing.T, *world)) {
-	t.Helper()
-	if testing.Short() {
-		t.Skip("covers minutes of polling")
-	}
-	onSQLite(t, settings, test)
 }
 
 func inBubble(t *testing.T, url, settings string, test func(*testing.T, *world)) {

@@ -52,7 +52,7 @@ func TestBlockedDaemonOnlyRenewsItsLease(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			settings := threeADay + gateway("main", "unlimited", "concurrency = 5", "countries = ['US']", "cooldown = '5m'", "price = 1")
-			long(t, settings, func(t *testing.T, w *world) {
+			onSQLite(t, settings, func(t *testing.T, w *world) {
 				arrange(w)
 				w.start()
 				time.Sleep(40 * second) // until the reported rate has faded

@@ -72,7 +72,7 @@ func TestOnlyALongThrottleMovesTraffic(t *testing.T) {
 }
 
 func TestProviderThatOnlyEverThrottlesLosesItsTraffic(t *testing.T) {
-	long(t, gateway("main", "10/s")+gateway("backup", "10/s"), func(t *testing.T, w *world) {
+	onSQLite(t, gateway("main", "10/s")+gateway("backup", "10/s"), func(t *testing.T, w *world) {
 		w.queue(150, plain)
 		w.answer(when(via("main"), tooFast))
 		w.start()
