@@ -30,13 +30,12 @@ func TestEightDaemonsWithALiveImportAndLapsingLeases(t *testing.T) {
 			s.queue(first, batch)
 			ok(t, s.awaitReceived(s.ctx, first+daemons*workers))
 			frozen := fleet[2*round : 2*round+3]
-			signal := func(signal syscall.Signal) error {
+			signal := func(signal syscall.Signal) {
 				for _, d := range frozen {
 					d.Signal(signal)
 				}
-				return nil
 			}
-			ok(t, s.holdingTurn(s.ctx, func() error { return signal(syscall.SIGSTOP) }))
+			ok(t, s.holdingTurn(s.ctx, func() error { signal(syscall.SIGSTOP); return nil }))
 
 			s.carrier.Set(simulator.Behaviour{Latency: latency})
 			var importing errgroup.Group
@@ -44,7 +43,7 @@ func TestEightDaemonsWithALiveImportAndLapsingLeases(t *testing.T) {
 				return retry(s.ctx, "an import", func() error { return s.importList(s.ctx, first+batch, batch) })
 			})
 			s.await(`(SELECT COUNT(*) FROM sms_log WHERE state = 'unknown') >= ?`, len(frozen)*workers)
-			ok(t, signal(syscall.SIGCONT))
+			signal(syscall.SIGCONT)
 			ok(t, importing.Wait())
 			s.await(`NOT EXISTS (SELECT 1 FROM sms) AND NOT EXISTS (SELECT 1 FROM sms_log WHERE state = 'unknown')`)
 		}

@@ -115,7 +115,7 @@ func (s *testSite) await(condition string, args ...any) {
 // finish lets the queue empty, stops the daemons, and checks the promises.
 func (s *testSite) finish(e evidence) verdict {
 	s.t.Helper()
-	ok(s.t, s.awaitEmpty(s.ctx))
+	ok(s.t, s.awaitFinished(s.ctx))
 	for _, d := range s.daemons {
 		if d.Running() {
 			ok(s.t, d.Stop(s.ctx))

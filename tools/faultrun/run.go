@@ -187,7 +187,7 @@ func (r *run) playRounds(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := r.awaitEmpty(ctx); err != nil {
+	if err := r.awaitFinished(ctx); err != nil {
 		return err
 	}
 	return r.awaitReceipts(ctx)

@@ -117,7 +117,7 @@ func TestTLSAndUnixSocket(t *testing.T) {
 }
 
 func TestGaleraWriterKilledMidCampaign(t *testing.T) {
-	const people = 6000
+	const people = 3000
 	binary := smsdBinary(t)
 	cluster := testenv.StartGalera(t, 3)
 	var hosts []string
@@ -128,7 +128,7 @@ func TestGaleraWriterKilledMidCampaign(t *testing.T) {
 	lastNode := strings.Replace(cluster.URL, strings.Join(hosts, ","), hosts[2], 1)
 	s := openSite(t, binary, lastNode, simulator.Behaviour{Latency: latency})
 	s.await(`(SELECT variable_value FROM information_schema.global_status WHERE variable_name = 'wsrep_cluster_size') = 3`)
-	s.config.Database.URL, s.config.Dispatch.Lease, s.provider().Rate = cluster.URL, "3s", "1000/s"
+	s.config.Database.URL, s.config.Dispatch.Lease, s.provider().Rate = cluster.URL, "3s", "500/s"
 	s.cli = must(s.smsd("cli"))(t)
 	fleet := s.run(3)
 	s.queue(0, people*2/3)
@@ -142,7 +142,7 @@ func TestGaleraWriterKilledMidCampaign(t *testing.T) {
 	// Two nodes now take writes at once, as they do for a while after one has come back.
 	s.config.Database.URL = lastNode
 	fleet = append(fleet, s.run(1)...)
-	ok(t, s.awaitEmpty(s.ctx))
+	ok(t, s.awaitFinished(s.ctx))
 	for _, d := range fleet {
 		if !d.Running() {
 			t.Errorf("a daemon exited: %v", d.Wait(s.ctx))

@@ -121,7 +121,22 @@ func (s *site) awaitReceived(ctx context.Context, n int) error {
 	return s.carrier.WaitUntil(ctx, func(stats simulator.Stats) bool { return stats.Received >= n })
 }
 
-// awaitEmpty waits for every message to finish, for as long as the carrier hears something.
+// awaitFinished waits for every message to finish. A daemon whose lease has
+// lapsed may yet put some back in the queue, and does so as it renews.
+func (s *site) awaitFinished(ctx context.Context) error {
+	err := s.awaitEmpty(ctx)
+	for _, d := range s.daemons {
+		if err == nil && d.Running() {
+			_, err = s.awaitLease(ctx, d)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return s.awaitEmpty(ctx)
+}
+
+// awaitEmpty waits for as long as the carrier hears something.
 func (s *site) awaitEmpty(ctx context.Context) error {
 	for {
 		before := s.carrier.Stats().Arrivals
