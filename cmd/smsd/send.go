@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -25,8 +24,10 @@ func (c *cli) sendCommand() *cobra.Command {
 			if err := checkTimes(at, expires); err != nil {
 				return err
 			}
+			now := a.Now()
+			at, expires = at.From(now), expires.From(now)
 			draft.Phone, draft.Content, draft.SendAt = args[0], args[1], at.Time
-			draft.ExpiresAt = app.Expiry(expires, at.Time, time.Now())
+			draft.ExpiresAt = app.Expiry(expires, at.Time, now)
 			message, err := a.Check(draft)
 			if err != nil {
 				return err

@@ -43,8 +43,9 @@ var ErrStrict = errors.New("nothing was queued, because --strict allows no bad r
 // Import queues a file, all or nothing. A file that cannot be read is ErrInvalid.
 func (a *App) Import(ctx context.Context, r io.Reader, options ImportOptions) (*ImportResult, error) {
 	if options.File.Now.IsZero() {
-		options.File.Now = time.Now()
+		options.File.Now = a.Now()
 	}
+	options.At, options.Expires = options.At.From(options.File.Now), options.Expires.From(options.File.Now)
 	campaign, err := campaignName(cmp.Or(options.Campaign, defaultCampaign(options.File)))
 	if err != nil {
 		return nil, err
@@ -65,6 +66,14 @@ func (a *App) Import(ctx context.Context, r io.Reader, options ImportOptions) (*
 		err = a.store(ctx, s)
 	}
 	return s.result, err
+}
+
+// Now is the database's time, which spans must count from, since daemons judge by it.
+func (a *App) Now() time.Time {
+	if a.Store == nil {
+		return time.Now()
+	}
+	return a.Store.Now()
 }
 
 func defaultCampaign(file loader.Options) string {

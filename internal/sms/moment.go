@@ -16,6 +16,14 @@ type Moment struct {
 	Span time.Duration // set when the time was given as a span from now
 }
 
+// From counts a span from another reading of the present. It leaves a fixed time alone.
+func (m Moment) From(now time.Time) Moment {
+	if m.Span != 0 {
+		m.Time = now.Add(m.Span)
+	}
+	return m
+}
+
 var errNotATime = errors.New(`is not a time; write it like "2027-03-04 09:30", "09:30", or a span such as "12h"`)
 
 // momentForm finds a date, a time of day and an offset from UTC, in upper case.

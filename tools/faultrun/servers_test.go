@@ -49,6 +49,7 @@ func TestClocksAndZonesChangeNothing(t *testing.T) {
 			must(s.db.Exec(`INSERT INTO sms (phone, content, send_at, expires_at) VALUES
 				(?, 'later', NOW() + INTERVAL 1 HOUR, NULL), (?, ?, NOW() - INTERVAL 1 HOUR, NOW() + INTERVAL 1 HOUR)`,
 				rig.Phone(people), rig.Phone(0), rig.Text(0)))(t)
+			must(s.cli.Run(s.ctx, "send", rig.Phone(people), "later", "--at", "1h"))(t)
 			s.queue(1, people-1, "--expires", "1h")
 			ok(t, s.awaitReceived(s.ctx, 3*workers))
 
@@ -62,8 +63,8 @@ func TestClocksAndZonesChangeNothing(t *testing.T) {
 			s.carrier.Set(simulator.Behaviour{})
 			s.await(`(SELECT COUNT(*) FROM sms_log) >= ?`, people)
 
-			if left := must(must(s.db.Exec(`DELETE FROM sms WHERE content = 'later'`))(t).RowsAffected())(t); left != 1 {
-				t.Error("the message for an hour from now did not wait")
+			if left := must(must(s.db.Exec(`DELETE FROM sms WHERE content = 'later'`))(t).RowsAffected())(t); left != 2 {
+				t.Error("a message for an hour from now did not wait")
 			}
 			if v := s.finish(e); v.states[sms.Unknown] != workers {
 				t.Errorf("the states are %v, want %d unknown", v.states, workers)

@@ -93,7 +93,7 @@ func sendTest(v *visit, d *draft) error {
 	}
 	message, err := v.app.Check(sms.Draft{
 		Phone: string(phone), Content: d.review.Result.Samples[0].Content, Sender: options.Sender,
-		Campaign: testCampaign, Priority: testPriority, ExpiresAt: time.Now().Add(testLife),
+		Campaign: testCampaign, Priority: testPriority, ExpiresAt: v.app.Now().Add(testLife),
 	})
 	if err != nil {
 		return v.report(back, "", err)
@@ -116,7 +116,7 @@ func (d *dashboard) confirm(v *visit, ready *draft) error {
 	if err != nil {
 		return v.report(ready.address(""), "", err)
 	}
-	options.Campaign = ready.review.Result.Campaign
+	options.Campaign, options.File.Now = ready.review.Result.Campaign, v.app.Now().In(options.File.Now.Location())
 	// A second click or a reload hangs up on this request, which must still finish.
 	result, err := v.app.Import(context.WithoutCancel(v.ctx), ready.List.reader(), options)
 	if err != nil {
