@@ -100,7 +100,14 @@ func (tx *Tx) stillThere(rows []*Row) []*Row {
 	for _, key := range collect(tx.rows(`SELECT id, nonce FROM sms FORCE INDEX (PRIMARY) WHERE id IN (?)`, in(mapSlice(rows, rowID))), keyFields) {
 		there[key] = true
 	}
-	return slices.DeleteFunc(rows, func(row *Row) bool { return !row.moved && !there[row.Key] })
+	return slices.DeleteFunc(rows, func(row *Row) bool {
+		gone := !row.moved && !there[row.Key]
+		if gone { // MariaDB can also drop a row when its disk fills, and this is the only trace
+			tx.store.options.Log.Warn().Int64("sms.id", row.Key.ID).Str("sms.campaign", row.Campaign).
+				Str("sms.to", row.Phone.Masked()).Msg("a message vanished from table sms while in flight, and will not be retried")
+		}
+		return gone
+	})
 }
 
 // RecentSend is a message that reached, or may have reached, a recipient.

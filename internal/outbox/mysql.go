@@ -14,12 +14,14 @@ import (
 
 // Error numbers of MySQL and MariaDB.
 const (
+	errBadIndex       = 1034
 	errDatabaseDenied = 1044
 	errAccessDenied   = 1045
 	errNoSuchDatabase = 1049
 	errTableDenied    = 1142
 	errLockTimeout    = 1205
 	errDeadlock       = 1213
+	errIndexCorrupt   = 1712
 )
 
 type mysqlDialect struct {
@@ -119,6 +121,8 @@ func (d *mysqlDialect) explain(err error) error {
 		return fmt.Errorf("%w; create it with CREATE DATABASE `%s`", err, d.config.DBName)
 	case errDatabaseDenied, errTableDenied:
 		return fmt.Errorf("%w; check the database's name and this user's grants", err)
+	case errBadIndex, errIndexCorrupt:
+		return fmt.Errorf("%w; a full disk can do this, and ALTER TABLE … FORCE rebuilds the table; see docs/reliability.md", err)
 	}
 	if _, ok := errors.AsType[net.Error](err); ok {
 		return fmt.Errorf("%w; check that the server is running, and its address in [database] url", err)
