@@ -2,7 +2,6 @@ package outbox
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"smsd/internal/sms"
@@ -39,6 +38,16 @@ func (tx *Tx) Campaign(name string) *sms.Campaign {
 	}
 	tx.known[name] = c
 	return c
+}
+
+// withCampaigns reads the rows' campaigns in one query, where Campaign would take one for each.
+func (tx *Tx) withCampaigns(rows []*Row) []*Row {
+	for _, c := range tx.campaigns(`name IN (?)`, in(distinct(rows, func(r *Row) string { return r.Campaign }))) {
+		if tx.known[c.Name] == nil {
+			tx.known[c.Name] = c
+		}
+	}
+	return rows
 }
 
 // SaveCampaign writes a campaign's settings.
@@ -85,9 +94,9 @@ func (s *Store) FindCampaign(ctx context.Context, name string) (campaign sms.Cam
 }
 
 // markRunning notes that campaigns have work, if a hook wants to hear when it ends.
-func (tx *Tx) markRunning(names []string) {
+func (tx *Tx) markRunning(names ...string) {
 	if tx.subscribed(sms.CampaignFinished) {
-		tx.exec(`UPDATE sms_campaign SET running = 1 WHERE running = 0 AND name IN (?)`, in(slices.Compact(slices.Sorted(slices.Values(names)))))
+		tx.exec(`UPDATE sms_campaign SET running = 1 WHERE running = 0 AND name IN (?)`, in(names))
 	}
 }
 

@@ -119,7 +119,7 @@ type RecentSend struct {
 
 // RecentSends lists all that is in flight, and what the rows' recipients have been sent since the given time.
 func (tx *Tx) RecentSends(rows []*Row, since sms.Instant) []RecentSend {
-	phones := in(slices.Compact(slices.Sorted(slices.Values(mapSlice(rows, func(r *Row) sms.Phone { return r.Phone })))))
+	phones := in(distinct(rows, func(r *Row) sms.Phone { return r.Phone }))
 	fields := func(s *RecentSend) []any { return []any{&s.Phone, &s.Campaign, &s.At} }
 	return slices.Concat(
 		collect(tx.rows(`SELECT phone, campaign, 0 FROM sms FORCE INDEX (PRIMARY) WHERE id IN (?)`, in(tx.flights().ids())), fields),

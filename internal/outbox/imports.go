@@ -94,7 +94,7 @@ func (i *Import) Commit(ctx context.Context, change func(*sms.Campaign)) error {
 		for _, lane := range i.lanes(tx.session) {
 			tx.thinned[lane] = true // its rows were stored without learning their ids
 		}
-		tx.markRunning([]string{i.campaign})
+		tx.markRunning(i.campaign)
 	})
 }
 

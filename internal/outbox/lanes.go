@@ -34,7 +34,7 @@ func (q *session) lanes(where string, args ...any) (lanes []storedLane) {
 }
 
 func (q *session) lanesOf(rows []*Row) map[int64]storedLane {
-	ids := slices.Compact(slices.Sorted(slices.Values(mapSlice(rows, func(r *Row) int64 { return r.lane }))))
+	ids := distinct(rows, func(r *Row) int64 { return r.lane })
 	lanes := map[int64]storedLane{}
 	for _, lane := range q.lanes(`id IN (?)`, in(ids)) {
 		lanes[lane.ID] = lane
@@ -91,7 +91,7 @@ func (tx *Tx) fillLanes(rows []*Row) {
 	filled := slices.Collect(maps.Values(lanes))
 	fill.write(tx.session, filled)
 	if !tx.hidden {
-		tx.markRunning(mapSlice(filled, func(l *sms.Lane) string { return l.Campaign }))
+		tx.markRunning(distinct(filled, func(l *sms.Lane) string { return l.Campaign })...)
 	}
 	tx.view.markStale()
 }

@@ -1,7 +1,9 @@
 package outbox
 
 import (
+	"cmp"
 	"encoding/json"
+	"slices"
 	"strconv"
 )
 
@@ -50,6 +52,12 @@ func encode[T any](value T) string {
 		panic("outbox: " + strconv.Quote(err.Error()))
 	}
 	return string(text)
+}
+
+func distinct[T any, K cmp.Ordered](items []T, key func(T) K) []K {
+	keys := mapSlice(items, key)
+	slices.Sort(keys)
+	return slices.Compact(keys)
 }
 
 func mapSlice[T, U any](items []T, convert func(T) U) []U {

@@ -43,7 +43,7 @@ func (tx *Tx) retry(f Filter, checker sms.Checker, providers []string) (done Ret
 	}
 	var keys []sms.Key
 	where, args := f.clause("campaign")
-	for _, row := range tx.logged(`sms_log l WHERE TRUE`+where, args...) {
+	for _, row := range tx.withCampaigns(tx.logged(`sms_log l WHERE TRUE`+where, args...)) {
 		if !row.State.Retryable() {
 			continue
 		}

@@ -19,7 +19,7 @@ func (s *Store) selectIDs(ctx context.Context, where string, args ...any) (ids [
 // eachQueued calls change for each of the rows that is still queued, a step at a time.
 func (s *Store) eachQueued(ctx context.Context, ids []int64, change func(*Tx, *Row)) error {
 	return inSteps(ctx, s, ids, func(tx *Tx, ids []int64) {
-		for _, row := range tx.waiting(byIDs+` FOR UPDATE`, encode(ids)) {
+		for _, row := range tx.withCampaigns(tx.waiting(byIDs+` FOR UPDATE`, encode(ids))) {
 			if row.State == sms.Queued {
 				tx.thinned[row.lane], row.Claim = true, 0
 				change(tx, row)
