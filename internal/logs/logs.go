@@ -4,7 +4,10 @@ package logs
 
 import (
 	"bufio"
+	"encoding/json"
 	"io"
+	"maps"
+	"strings"
 	"sync"
 	"time"
 
@@ -25,10 +28,25 @@ var useCommonSchema = sync.OnceFunc(func() {
 func New(w io.Writer, level zerolog.Level, terminal bool) (log zerolog.Logger, flush func()) {
 	useCommonSchema()
 	if terminal {
-		return zerolog.New(zerolog.ConsoleWriter{Out: w, TimeFormat: time.TimeOnly}).Level(level).With().Timestamp().Logger(), func() {}
+		return zerolog.New(zerolog.ConsoleWriter{Out: w, TimeFormat: time.TimeOnly, FormatPrepare: forPeople}).Level(level).With().Timestamp().Logger(), func() {}
 	}
 	buffer := &buffer{w: bufio.NewWriterSize(w, 64<<10)}
 	return zerolog.New(buffer).Level(level).With().Timestamp().Str("ecs.version", "8.11.0").Logger(), buffer.flush
+}
+
+// forPeople shortens the schema's names, and shows nanoseconds as a span.
+func forPeople(line map[string]any) error {
+	if nanoseconds, ok := line["event.duration"].(json.Number); ok {
+		n, _ := nanoseconds.Int64() // we wrote it
+		line["event.duration"] = time.Duration(n).Round(time.Millisecond).String()
+	}
+	for name, value := range maps.Clone(line) {
+		if group, short, _ := strings.Cut(name, "."); group == "sms" || group == "event" {
+			delete(line, name)
+			line[short] = value
+		}
+	}
+	return nil
 }
 
 // buffer saves a system call for each message sent. It writes only whole lines.
