@@ -17,7 +17,7 @@ import (
 )
 
 // importBatch is as many rows as one short transaction stores.
-const importBatch = 4096
+const importBatch = 2048
 
 // sieve sorts a file's rows into queued, rejected, opted out and repeated.
 type sieve struct {

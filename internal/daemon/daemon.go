@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"runtime"
 	"sync"
 
 	"github.com/rs/zerolog"
@@ -33,6 +34,10 @@ type Options struct {
 // ErrNoProvider keeps real messages from ever going to a pretend gateway.
 var ErrNoProvider = errors.New("no provider is set up; add a [[provider]] to the config (smsd init shows how), or try smsd demo")
 
+// ballast is never touched. The live heap is so small that without it the
+// collector would run every few turns, and take a fifth of the speed.
+const ballast = 16 << 20
+
 type daemon struct {
 	Options
 	log     zerolog.Logger
@@ -53,6 +58,7 @@ func Run(ctx context.Context, options Options) error {
 	if len(cfg.Providers) == 0 {
 		return ErrNoProvider
 	}
+	defer runtime.KeepAlive(make([]byte, ballast))
 	listener, err := listen(options)
 	if err != nil {
 		return err

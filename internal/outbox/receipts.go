@@ -12,8 +12,9 @@ import (
 // parked and tried again, at growing intervals. On arrival only recent history
 // is searched, which keeps callbacks quick.
 const (
-	recentShelves = 8
+	recentShelves = 26
 	allShelves    = 1 << 30
+	parkedStep    = 200 // each may be sought on every shelf
 	parkedFor     = 72 * time.Hour
 )
 
@@ -222,7 +223,7 @@ func (s *Store) MatchParked(ctx context.Context) error {
 	err := s.read(ctx, func(q *session) { parked = due(q, 1) })
 	for len(parked) > 0 && err == nil {
 		err = s.write(ctx, func(tx *Tx) {
-			parked = due(tx.session, step/2)
+			parked = due(tx.session, parkedStep)
 			tx.exec(`DELETE FROM sms_receipt WHERE id IN (?)`, in(mapSlice(parked, func(r receipt) int64 { return r.parkedID })))
 			tx.applyReceipts(mapSlice(parked, func(r receipt) *receipt { return &r }), allShelves)
 		})

@@ -55,7 +55,7 @@ func (d *sqliteDialect) pool(use purpose) *sql.DB {
 			"synchronous(full)", // a commit lost to a power cut is a second SMS
 			"secure_delete(fast)",
 			"temp_store(memory)",
-			"cache_size(-16000)",
+			"cache_size(-5000)", // the driver's allocator takes twice this
 			"wal_autocheckpoint(4000)",
 			"journal_size_limit(33554432)",
 		}

@@ -7,7 +7,7 @@ import (
 )
 
 // shelfSize is how many finished messages share a shelf of sms_log's indexes.
-const shelfSize = 1 << 14
+const shelfSize = 1 << 12
 
 // Tx is a write transaction. Changes to messages are gathered, and written in
 // a few large statements by flush.

@@ -17,7 +17,7 @@ import (
 
 const (
 	backlogCampaign = "backlog"
-	shelfSize       = 1 << 14 // as in the outbox
+	shelfSize       = 1 << 12 // as in the outbox
 	// bystanders is the first of the people who are kept apart from a site's own lists.
 	bystanders = rig.People / 2
 )

@@ -87,6 +87,7 @@ func (p plan) run(ctx context.Context, binary, dir string, logf func(string, ...
 	watching, stopWatching := context.WithCancel(ctx)
 	var watchers sync.WaitGroup
 	watchers.Go(func() { gauges.sample(watching) })
+	r.sendCallbacksTo(r.fleet[0])
 	watchers.Go(func() { r.balanceCallbacks(watching) })
 	watchers.Go(func() { r.evidence.stalls = watchStalls(watching) })
 	err = r.playRounds(ctx)
@@ -152,10 +153,14 @@ func (r *run) balanceCallbacks(ctx context.Context) {
 	for n := 0; sleep(ctx, 100*time.Millisecond) == nil; n++ {
 		r.locked(func() {
 			if m := r.fleet[n%len(r.fleet)]; m.Running() {
-				r.carrier.SetCallbackURL("http://" + m.listen + "/callbacks/" + providerName + "/" + token)
+				r.sendCallbacksTo(m)
 			}
 		})
 	}
+}
+
+func (r *run) sendCallbacksTo(m member) {
+	r.carrier.SetCallbackURL("http://" + m.listen + "/callbacks/" + providerName + "/" + token)
 }
 
 // playRounds queues a backlog, and then in each round some more messages, while
