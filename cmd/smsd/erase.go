@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -43,6 +44,10 @@ func parsePast(text string) (sms.Instant, error) {
 		return sms.InstantOf(time.Now().Add(-age)), nil
 	}
 	moment, err := sms.ParseMoment(text, time.Now())
+	// A time of day alone means its next occurrence, which here would drop everything.
+	if later, _ := sms.ParseMoment(text, time.Now().AddDate(0, 0, 2)); err == nil && !later.Time.Equal(moment.Time) {
+		return 0, errors.New("give a date too")
+	}
 	return sms.InstantOf(moment.Time), err
 }
 

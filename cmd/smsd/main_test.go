@@ -48,6 +48,7 @@ func TestWrongUsageExitsTwo(t *testing.T) {
 		"give ids, or --state":        {"retry", "--state", "sent"},
 		"--send and --dry-run":        {"import", "list.csv", "--send", "--dry-run"},
 		"--before is missing":         {"purge"},
+		"give a date too":             {"purge", "--before", "09:00"},
 		"say add, remove":             {"optout"},
 		`--window: `:                  {"campaign", "sale", "--window", "mornings"},
 		"is not a whole number":       {"campaign", "sale", "--priority", "high"},
