@@ -4,11 +4,14 @@ package testenv
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 )
 
@@ -45,12 +48,24 @@ func LookPath(names ...string) (string, error) {
 }
 
 // FreePort returns a loopback port that nothing listened on a moment ago. It
-// panics on a machine that has none.
+// is below those that systems give to outgoing connections, so it stays free.
+// It panics on a machine that has none.
 func FreePort() int {
-	listener := listen()
-	defer listener.Close()
-	return listener.Addr().(*net.TCPAddr).Port
+	const first, count = 10000, 22000
+	for range count {
+		port := first + (portOffset+int(portsTried.Add(1)))%count
+		if listener, err := net.Listen("tcp", net.JoinHostPort("127.0.0.1", strconv.Itoa(port))); err == nil {
+			listener.Close()
+			return port
+		}
+	}
+	panic("testenv: no free port on loopback")
 }
+
+var (
+	portOffset = rand.IntN(1 << 20) // keeps test processes apart
+	portsTried atomic.Int32
+)
 
 func listen() net.Listener {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")

@@ -3,7 +3,12 @@
 package main
 
 import (
+	"bytes"
 	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -35,7 +40,16 @@ func TestEightDaemonsWithALiveImportAndLapsingLeases(t *testing.T) {
 					d.Signal(signal)
 				}
 			}
-			ok(t, s.holdingTurn(s.ctx, func() error { signal(syscall.SIGSTOP); return nil }))
+			ok(t, s.holdingTurn(s.ctx, func() (err error) {
+				// A signal takes a moment, in which a daemon could take the turn and freeze with it.
+				signal(syscall.SIGSTOP)
+				for _, d := range frozen {
+					for err == nil && !stopped(d.PID()) {
+						err = sleep(s.ctx, time.Millisecond)
+					}
+				}
+				return err
+			}))
 
 			s.carrier.Set(simulator.Behaviour{Latency: latency})
 			var importing errgroup.Group
@@ -53,6 +67,15 @@ func TestEightDaemonsWithALiveImportAndLapsingLeases(t *testing.T) {
 			}
 		}
 		s.finishAllSent(2 * rounds * batch)
+	})
+}
+
+// stopped reports whether every thread of a process has stopped.
+func stopped(pid int) bool {
+	threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/status", pid))
+	return !slices.ContainsFunc(threads, func(path string) bool {
+		status, _ := os.ReadFile(path)
+		return !bytes.Contains(status, []byte("State:\tT"))
 	})
 }
 
