@@ -160,7 +160,10 @@ func TestLastAttemptIsSpentOnlyOnceTheProviderWorks(t *testing.T) {
 		poison := w.queueOne(saying("poison"))
 		w.answer(when(says("poison"), serverError))
 		w.start()
-		time.Sleep(5 * second)
+		for len(w.calls()) < 6 {
+			time.Sleep(50 * ms)
+		}
+		time.Sleep(300 * ms) // between two tries, whatever the jitter
 		w.expectMessage(poison, sms.Queued, 1)
 		w.queueOne(plain)
 		time.Sleep(2 * second)
