@@ -35,7 +35,7 @@ func (q *session) adopt(found schema) (rows int64, keptAs string) {
 	q.exec(`UPDATE sms_meta SET adopted = 1, turn = turn + 1`)
 	q.exec(`INSERT INTO sms_campaign (name, paused, created_ms, turn) VALUES (?, ?, ?, (SELECT turn FROM sms_meta)) `+replacing("paused", "turn"),
 		AdoptedCampaign, sms.PausedByOperator, time.Now().UnixMilli())
-	rows = q.exec(`INSERT INTO sms (id, phone, content, campaign`+extra+`)
+	rows = q.matched(`INSERT INTO sms (id, phone, content, campaign`+extra+`)
 		SELECT id, COALESCE(phone, ''), COALESCE(content, ''), ?`+extra+` FROM `+oldTable, AdoptedCampaign)
 	if clashes {
 		return rows, oldTable

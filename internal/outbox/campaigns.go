@@ -87,7 +87,7 @@ func (s *Store) FindCampaign(ctx context.Context, name string) (campaign sms.Cam
 			campaign, found = *stored[0], true
 			return
 		}
-		found = q.row(`SELECT 1 FROM sms FORCE INDEX (sms_order) WHERE lane = 0 AND `+uncheckedCampaign+` = ? LIMIT 1`, name).
+		found = q.rows(`SELECT 1 FROM sms FORCE INDEX (sms_order) WHERE lane = 0 AND `+uncheckedCampaign+` = ? LIMIT 1`, name).
 			into(new(int))
 	})
 	return campaign, found, err

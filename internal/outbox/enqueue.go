@@ -131,7 +131,7 @@ func (tx *Tx) keepAnswers(requests []*request) {
 func (s *Store) Load(ctx context.Context, limit int) (waiting int, priorities map[string]int, err error) {
 	priorities = map[string]int{}
 	err = s.read(ctx, func(q *session) {
-		q.row(`SELECT COUNT(*) FROM (SELECT 1 FROM sms FORCE INDEX (sms_order) LIMIT ?) counted`, limit).into(&waiting)
+		q.rows(`SELECT COUNT(*) FROM (SELECT 1 FROM sms FORCE INDEX (sms_order) LIMIT ?) counted`, limit).into(&waiting)
 		for _, campaign := range q.campaigns(`priority <> 0`) {
 			priorities[campaign.Name] = campaign.Priority
 		}

@@ -47,7 +47,7 @@ func (s *Store) purgeShelf(ctx context.Context, shelf int64, before sms.Instant)
 		return 0, err
 	}
 	return len(ids), s.write(ctx, func(tx *Tx) {
-		if tx.exec(`DELETE FROM sms_shelf WHERE id = ? AND NOT EXISTS (SELECT 1 FROM sms_log WHERE shelf = ?)`, shelf, shelf) > 0 {
+		if tx.matched(`DELETE FROM sms_shelf WHERE id = ? AND NOT EXISTS (SELECT 1 FROM sms_log WHERE shelf = ?)`, shelf, shelf) > 0 {
 			tx.exec(`DELETE FROM sms_part WHERE shelf = ?`, shelf)
 		}
 	})
@@ -100,7 +100,7 @@ func (s *Store) Forget(ctx context.Context, phone sms.Phone) (done Forgotten, er
 		}
 		keys := collect(tx.rows(`SELECT l.id, nonce FROM `+byPhone, in([]sms.Phone{phone})), keyFields)
 		tx.unlog(keys)
-		done = Forgotten{len(keys), tx.exec(`DELETE FROM sms_reply WHERE phone = ?`, phone)}
+		done = Forgotten{len(keys), tx.matched(`DELETE FROM sms_reply WHERE phone = ?`, phone)}
 		tx.exec(`DELETE FROM sms_event WHERE phone = ?`, phone)
 	})
 	return done, err

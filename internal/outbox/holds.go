@@ -43,6 +43,6 @@ func without(holds []sms.Hold, key sms.HoldKey) []sms.Hold {
 
 // LiftHolds ends every hold on a provider, and returns how many there were.
 func (s *Store) LiftHolds(ctx context.Context, provider string) (lifted int64, err error) {
-	err = s.write(ctx, func(tx *Tx) { lifted = tx.exec(`DELETE FROM sms_hold WHERE provider = ?`, provider) })
+	err = s.write(ctx, func(tx *Tx) { lifted = tx.matched(`DELETE FROM sms_hold WHERE provider = ?`, provider) })
 	return lifted, err
 }

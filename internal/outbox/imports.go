@@ -39,11 +39,11 @@ func (s *Store) BeginImport(ctx context.Context, campaign string) (*Import, erro
 	i := &Import{store: s, campaign: campaign}
 	err := s.write(ctx, func(tx *Tx) {
 		tx.abandonLapsedImports()
-		if tx.row(`SELECT 1 FROM sms_import WHERE state = 'loading'`).into(new(int)) {
+		if tx.rows(`SELECT 1 FROM sms_import WHERE state = 'loading'`).into(new(int)) {
 			tx.fail(callerError{ErrImportBusy})
 		}
 		i.id, i.began = tx.turn, tx.Now
-		tx.row(`SELECT cancelled_ms FROM sms_campaign WHERE name = ?`, campaign).into(&i.epoch)
+		tx.rows(`SELECT cancelled_ms FROM sms_campaign WHERE name = ?`, campaign).into(&i.epoch)
 		tx.exec(`INSERT INTO sms_import (id, state, began_ms, lease_ms, first_id) VALUES (?, 'loading', ?, ?, ?)`,
 			i.id, tx.Now, tx.Now.Add(ImportLease), tx.lastID())
 	})
@@ -55,7 +55,7 @@ func (tx *Tx) abandonLapsedImports() {
 }
 
 func (i *Import) renew(tx *Tx) {
-	if tx.exec(`UPDATE sms_import SET lease_ms = ? WHERE id = ? AND state = 'loading'`, tx.Now.Add(ImportLease), i.id) == 0 {
+	if tx.matched(`UPDATE sms_import SET lease_ms = ? WHERE id = ? AND state = 'loading'`, tx.Now.Add(ImportLease), i.id) == 0 {
 		tx.fail(callerError{errImportLapsed})
 	}
 }
@@ -107,7 +107,7 @@ func (i *Import) lanes(q *session) []int64 {
 func (i *Import) Abandon(ctx context.Context) (committed bool, err error) {
 	err = i.store.write(ctx, func(tx *Tx) {
 		tx.exec(`UPDATE sms_import SET state = 'abandoned' WHERE id = ? AND state = 'loading'`, i.id)
-		committed = tx.row(`SELECT 1 FROM sms_import WHERE id = ? AND state = 'ready'`, i.id).into(new(int))
+		committed = tx.rows(`SELECT 1 FROM sms_import WHERE id = ? AND state = 'ready'`, i.id).into(new(int))
 	})
 	return committed, err
 }
@@ -128,7 +128,7 @@ func (s *Store) ClearAbandoned(ctx context.Context) error {
 
 func (i *Import) clearSome(tx *Tx) (more bool) {
 	tx.abandonLapsedImports()
-	if !tx.row(`SELECT 1 FROM sms_import WHERE id = ? AND state = 'abandoned'`, i.id).into(new(int)) {
+	if !tx.rows(`SELECT 1 FROM sms_import WHERE id = ? AND state = 'abandoned'`, i.id).into(new(int)) {
 		return false
 	}
 	lanes := tx.lanes(`import_id = ? LIMIT 1`, i.id)

@@ -29,7 +29,7 @@ func (s *Store) intakeStep(ctx context.Context, checker sms.Checker) (int, error
 	var ids []int64
 	err := s.read(ctx, func(q *session) {
 		const unchecked = ` FROM sms FORCE INDEX (sms_order) WHERE lane = 0`
-		for below := int64(1 << 62); len(ids) < step && q.row(`SELECT urgency`+unchecked+` AND urgency < ? ORDER BY urgency DESC LIMIT 1`, below).into(&below); {
+		for below := int64(1 << 62); len(ids) < step && q.rows(`SELECT urgency`+unchecked+` AND urgency < ? ORDER BY urgency DESC LIMIT 1`, below).into(&below); {
 			ids = append(ids, column[int64](q.rows(`SELECT id`+unchecked+` AND urgency = ? ORDER BY due_ms, id LIMIT ?`, below, step-len(ids)))...)
 		}
 	})

@@ -32,7 +32,7 @@ func hasColumn(columns []tableColumn, name string) bool {
 func (q *session) inspectSchema() (found schema) {
 	adopted := false
 	if hasColumn(q.columns("sms_meta"), "turn") {
-		q.row(`SELECT version, adopted FROM sms_meta`).into(&found.version, &adopted)
+		q.rows(`SELECT version, adopted FROM sms_meta`).into(&found.version, &adopted)
 	}
 	if found.version > len(q.store.migrations()) {
 		q.fail(fmt.Errorf("its schema is version %d, but this smsd knows only up to %d; upgrade smsd", found.version, len(q.store.migrations())))

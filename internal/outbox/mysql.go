@@ -54,6 +54,7 @@ func (d *mysqlDialect) pool(use purpose) *sql.DB {
 		config.Params["net_write_timeout"] = "10"
 		config.Params["innodb_lock_wait_timeout"] = "15"
 		config.ReadTimeout, idle = 30*time.Second, 7*time.Second
+		config.MultiStatements = true // see pipeline
 	case forMigrating:
 	}
 	db := sql.OpenDB(&hostList{config: config, hosts: d.hosts, isolation: isolation})

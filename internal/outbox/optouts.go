@@ -68,14 +68,14 @@ func (s *Store) AddOptOuts(ctx context.Context, phones []sms.Phone) (added int, 
 
 // RemoveOptOuts takes numbers off the list, and returns how many were on it.
 func (s *Store) RemoveOptOuts(ctx context.Context, phones []sms.Phone) (removed int, err error) {
-	err = s.write(ctx, func(tx *Tx) { removed = int(tx.exec(`DELETE FROM sms_optout WHERE phone IN (?)`, in(phones))) })
+	err = s.write(ctx, func(tx *Tx) { removed = int(tx.matched(`DELETE FROM sms_optout WHERE phone IN (?)`, in(phones))) })
 	return removed, err
 }
 
 // OptedOut says which of the numbers are listed.
 func (s *Store) OptedOut(ctx context.Context, phones []sms.Phone) (found map[sms.Phone]bool, err error) {
 	err = s.read(ctx, func(q *session) {
-		if q.row(`SELECT 1 FROM sms_optout LIMIT 1`).into(new(int)) {
+		if q.rows(`SELECT 1 FROM sms_optout LIMIT 1`).into(new(int)) {
 			found = listed(q, phones)
 		}
 	})

@@ -54,13 +54,13 @@ func (tx *Tx) storeReply(provider string, r sms.Reply, intent sms.Intent) {
 	const textLength = 10_000
 	id := clip(r.ProviderID, idLength)
 	reply := Reply{0, provider, sms.Phone(clip(string(r.From), 64)), clip(r.To, 64), clip(r.Text, textLength), intent, tx.Now}
-	if id != "" && tx.row(`SELECT 1 FROM sms_reply WHERE phone = ? AND provider = ? AND provider_id = ? AND content = ?`,
+	if id != "" && tx.rows(`SELECT 1 FROM sms_reply WHERE phone = ? AND provider = ? AND provider_id = ? AND content = ?`,
 		reply.From, provider, id, reply.Text).into(new(int)) {
 		return
 	}
 	tx.exec(`INSERT INTO sms_reply (provider, provider_id, phone, recipient, content, intent, received_ms) VALUES (?, ?, ?, ?, ?, ?, ?)`,
 		provider, id, reply.From, reply.To, reply.Text, intent, tx.Now)
-	tx.row(`SELECT MAX(id) FROM sms_reply`).into(&reply.ID)
+	tx.rows(`SELECT MAX(id) FROM sms_reply`).into(&reply.ID)
 	announce(tx, sms.ReplyReceived, reply.From, reply)
 	switch intent {
 	case sms.IntentStop:

@@ -54,7 +54,7 @@ func (s *Store) Snapshot(ctx context.Context) (*Snapshot, error) {
 // countLane takes two index ranges, which is much quicker than grouping the whole index.
 func (q *session) countLane(lane *sms.Lane, now sms.Instant) (count LaneCount) {
 	const rows = `SELECT COUNT(*) FROM sms FORCE INDEX (sms_order) WHERE lane = ? AND urgency = 0`
-	q.row(`SELECT (`+rows+` AND due_ms <= ?), (`+rows+` AND due_ms > ?)`, lane.ID, now, lane.ID, now).
+	q.rows(`SELECT (`+rows+` AND due_ms <= ?), (`+rows+` AND due_ms > ?)`, lane.ID, now, lane.ID, now).
 		into(&count.Due, &count.Later)
 	return count
 }

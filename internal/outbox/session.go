@@ -23,6 +23,7 @@ type session struct {
 	conn       *sql.Conn
 	store      *Store
 	statements map[string]*sql.Stmt // nil unless prepared statements are kept
+	unsent     *pipeline            // nil unless statements share round trips
 	inFlight   *flights             // nil until it is needed
 	err        error
 	broken     bool // the connection must not be used again
@@ -34,18 +35,37 @@ func (q *session) fail(err error) {
 	}
 }
 
-// exec returns the number of rows that the statement matched.
-func (q *session) exec(query string, args ...any) (matched int64) {
+// exec runs a statement, at the latest when the session next needs an answer.
+func (q *session) exec(query string, args ...any) {
+	if q.unsent == nil {
+		q.matched(query, args...)
+		return
+	}
 	q.eachChunk(query, args, func(query string, args []any) error {
-		result, err := q.run(query, args)
+		if q.unsent.add(query, args); q.unsent.size < pipelineBytes {
+			return nil
+		}
+		return q.send()
+	})
+}
+
+// matched runs a statement now, and returns the number of rows that it matched.
+func (q *session) matched(query string, args ...any) (rows int64) {
+	q.eachChunk(query, args, func(query string, args []any) error {
+		result, err := q.run(q.unsent.lead(query, args))
 		if err != nil {
 			return err
 		}
-		n, err := result.RowsAffected()
-		matched += n
+		n, err := result.RowsAffected() // of the last statement
+		rows += n
 		return err
 	})
-	return matched
+	return rows
+}
+
+func (q *session) send() error {
+	_, err := q.run(q.unsent.take())
+	return err
 }
 
 func (q *session) run(query string, args []any) (sql.Result, error) {
@@ -98,7 +118,6 @@ type selection struct {
 	args    []any
 }
 
-func (q *session) row(query string, args ...any) selection  { return selection{q, query, args} }
 func (q *session) rows(query string, args ...any) selection { return selection{q, query, args} }
 
 // into scans a single row, and reports whether there was one.
@@ -110,7 +129,7 @@ func (s selection) into(fields ...any) (found bool) {
 // each scans every row into the same fields and calls visit, which must not use the session.
 func (s selection) each(fields []any, visit func()) {
 	s.session.eachChunk(s.query, s.args, func(query string, args []any) error {
-		rows, err := s.session.open(query, args)
+		rows, err := s.session.open(s.session.unsent.lead(query, args))
 		if err != nil {
 			return err
 		}
@@ -166,7 +185,7 @@ func (q *session) begin(statement string) {
 }
 
 func (q *session) commit() {
-	if q.exec(`COMMIT`); q.err == nil {
+	if q.matched(`COMMIT`); q.err == nil {
 		q.broken = false
 	}
 }

@@ -94,6 +94,7 @@ var (
 		"FORCE INDEX (PRIMARY)", "NOT INDEXED",
 		"STRAIGHT_JOIN", "CROSS JOIN",
 		"FOR UPDATE", "",
+		"LIMIT ?", "LIMIT CAST(? AS INTEGER)", // a bare one has the statement compiled again on every run
 		"LEAST(", "MIN(",
 		"GREATEST(", "MAX(",
 		"IN (?)", "IN (SELECT value FROM json_each(?))",

@@ -144,7 +144,7 @@ func (s *Store) Peek(ctx context.Context) (unchecked bool, err error) {
 func (s *Store) readMeta(q *session, expression string, value any) (turn int64) {
 	var micros int64
 	asked := time.Now()
-	found := q.row(`SELECT turn, CAST(UNIX_TIMESTAMP(NOW(6)) * 1000000 AS SIGNED), `+expression+` FROM sms_meta`).
+	found := q.rows(`SELECT turn, CAST(UNIX_TIMESTAMP(NOW(6)) * 1000000 AS SIGNED), `+expression+` FROM sms_meta`).
 		into(&turn, &micros, value)
 	if !found {
 		q.fail(errors.New("table sms_meta has lost its row; run smsd migrate"))

@@ -64,7 +64,7 @@ func (tx *Tx) Refund(row *Row, cost sms.Money) {
 
 // Spending returns what a campaign has cost, and what its sends in flight may add.
 func (tx *Tx) Spending(campaign string) (spent, inFlight sms.Money) {
-	tx.row(`SELECT COALESCE(SUM(cost), 0) FROM sms_total WHERE campaign = ?`, campaign).into(&spent)
+	tx.rows(`SELECT COALESCE(SUM(cost), 0) FROM sms_total WHERE campaign = ?`, campaign).into(&spent)
 	tx.flights().each(func(c *claim, row flight) {
 		if c.campaign == campaign {
 			inFlight += row.cost

@@ -101,7 +101,7 @@ func (tx *Tx) writeAdded() {
 }
 
 func (tx *Tx) lastID() (id int64) {
-	tx.row(`SELECT COALESCE(MAX(id), 0) FROM sms`).into(&id)
+	tx.rows(`SELECT COALESCE(MAX(id), 0) FROM sms`).into(&id)
 	return id
 }
 

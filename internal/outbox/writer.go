@@ -68,21 +68,16 @@ func (s *Store) writeOnce(ctx context.Context, work func(*Tx)) error {
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	q, err := s.takeTurn(ctx)
+	tx, err := s.takeTurn(ctx)
 	if err != nil {
 		return err
 	}
 	began := time.Now()
-	tx := newTx(q)
-	tx.turn = s.readMeta(q, "logged", &tx.loggedEver)
-	tx.Now = sms.InstantOf(s.Now())
-	if q.err == nil {
-		work(tx)
-		tx.flush()
-		q.commit()
-	}
-	err = q.err
-	s.endTurn(q)
+	work(tx)
+	tx.flush()
+	tx.commit()
+	err = tx.err
+	s.endTurn(tx.session)
 	if err == nil {
 		s.noteTurn(tx.turn)
 	}
@@ -92,7 +87,7 @@ func (s *Store) writeOnce(ctx context.Context, work func(*Tx)) error {
 	return err
 }
 
-func (s *Store) takeTurn(ctx context.Context) (*session, error) {
+func (s *Store) takeTurn(ctx context.Context) (*Tx, error) {
 	w := s.writer
 	if s.dialect.embedded() && time.Since(w.ended) < standBack && time.Since(w.stretchBegan) > longStretch {
 		time.Sleep(standBack)
@@ -105,8 +100,11 @@ func (s *Store) takeTurn(ctx context.Context) (*session, error) {
 		if err == nil {
 			q.begin(`START TRANSACTION`)
 			q.exec(`UPDATE sms_meta SET turn = turn + 1`)
+			tx := newTx(q)
+			tx.turn = s.readMeta(q, "logged", &tx.loggedEver)
 			if err = q.err; err == nil {
-				return q, nil
+				tx.Now = sms.InstantOf(s.Now())
+				return tx, nil
 			}
 			s.endTurn(q)
 		}
@@ -125,7 +123,9 @@ func (s *Store) writingSession(ctx context.Context) (*session, error) {
 		}
 		q = &session{ctx: context.Background(), conn: conn, store: s}
 	}
-	if s.dialect.embedded() && q.statements == nil {
+	if !s.dialect.embedded() {
+		q.unsent = new(pipeline)
+	} else if q.statements == nil {
 		q.statements = map[string]*sql.Stmt{}
 		s.writer.kept = q
 	}
