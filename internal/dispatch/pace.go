@@ -1,6 +1,7 @@
 package dispatch
 
 import (
+	"runtime"
 	"time"
 
 	"golang.org/x/time/rate"
@@ -77,23 +78,42 @@ func newLimiter(r sms.Rate) *rate.Limiter {
 	return rate.NewLimiter(rate.Limit(r.PerSecond()), max(1, int(leastGrace/r.Interval())))
 }
 
-// pace starts each of a provider's sends at its slot. The limiter keeps them
-// apart when one starts late.
+// startsInARow is how many workers start before other goroutines get a look in.
+// Go polls the network only when nothing can run, so a turn's worth at once
+// would keep the next turn from hearing the database until all had sent.
+const startsInARow = 16
+
+// pace starts each of a provider's sends at its slot.
 func (d *Dispatcher) pace(g *gate) {
+	started := 0
 	for s := range g.paced {
-		time.Sleep(time.Until(s.slot))
-		s.startBy = s.slot.Add(min(max(g.Rate.Interval(), leastGrace), mostGrace))
-		now := time.Now()
-		first := g.limiter.ReserveN(now, 1)
-		if now.Add(first.DelayFrom(now)).After(s.startBy) {
-			first.CancelAt(now)
+		if !g.awaitSlot(s) {
 			d.answers <- s
 			continue
 		}
-		for range s.segments - 1 {
-			g.limiter.ReserveN(now, 1)
-		}
-		time.Sleep(first.DelayFrom(now))
 		d.workers.start(s)
+		if started++; started%startsInARow == 0 {
+			runtime.Gosched()
+		}
 	}
+}
+
+// awaitSlot reports whether a send can still start in time. The limiter keeps sends apart when one starts late.
+func (g *gate) awaitSlot(s *send) bool {
+	if g.limiter == nil {
+		return true
+	}
+	time.Sleep(time.Until(s.slot))
+	s.startBy = s.slot.Add(min(max(g.Rate.Interval(), leastGrace), mostGrace))
+	now := time.Now()
+	first := g.limiter.ReserveN(now, 1)
+	if now.Add(first.DelayFrom(now)).After(s.startBy) {
+		first.CancelAt(now)
+		return false
+	}
+	for range s.segments - 1 {
+		g.limiter.ReserveN(now, 1)
+	}
+	time.Sleep(first.DelayFrom(now))
+	return true
 }

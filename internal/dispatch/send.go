@@ -45,11 +45,7 @@ func (d *Dispatcher) send(pulled []*send) {
 		d.commitLag.add(time.Since(pulled[0].pulled))
 	}
 	for _, s := range pulled {
-		if s.gate.limiter == nil {
-			d.workers.start(s)
-		} else {
-			s.gate.paced <- s
-		}
+		s.gate.paced <- s
 	}
 }
 
