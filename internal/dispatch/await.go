@@ -23,6 +23,8 @@ func (d *Dispatcher) awaitWork(ctx context.Context) bool {
 			return false
 		}
 		changed, done = nil, nil
+	} else if full := d.untilRoom(); full > 0 && (d.Mode == Forever || d.inHand > 0) {
+		sleep, changed = min(sleep, full), nil
 	} else if err := d.store.Refresh(ctx, &d.view); err != nil {
 		d.trouble.Report(err)
 		sleep, changed = retryPause, nil
@@ -44,6 +46,18 @@ func (d *Dispatcher) awaitWork(ctx context.Context) bool {
 	case <-timer.C:
 	}
 	return false
+}
+
+// untilRoom is the least time before any provider has a worker and a slot, if no
+// answer comes first. Until then it does not matter what is written to the queue.
+func (d *Dispatcher) untilRoom() time.Duration {
+	sleep := stalledAfter // a throttled provider's share grows with time
+	for _, g := range d.gates {
+		if d.freeWorkers(g) > 0 {
+			sleep = min(sleep, g.slots(d.view.Providers[g.Name], d.store.Now(), d.commitLag.lead()).untilNeeded())
+		}
+	}
+	return sleep
 }
 
 // untilPull is how long it will be before a provider can take a row, if no answer or write comes first.
