@@ -17,6 +17,7 @@ type bulk[T any] struct {
 	into       string // up to the list of columns
 	fields     []field[T]
 	onConflict string
+	after      func([]T) // if set, is called after each statement with its rows
 }
 
 // field is one column. Its value is an int64, a string or nil.
@@ -86,6 +87,9 @@ func (b *bulk[T]) write(q *session, rows []T) {
 			}
 		}
 		q.exec(head+strings.Repeat(tuple+",", n-1)+tuple+" "+b.onConflict, args...)
+		if b.after != nil {
+			b.after(rows[:n])
+		}
 		rows = rows[n:]
 	}
 }

@@ -18,8 +18,8 @@ type dialect interface {
 	// check refuses a server that smsd cannot work with.
 	check(context.Context, *sql.DB) error
 	translate(query string) string
-	// bindList fits a list of keys to the query's one "IN (?)", which is args[at].
-	bindList(query string, args []any, at int, keys list) (string, []any)
+	// bindLists fits each list among args to its "IN (?)".
+	bindLists(query string, args []any) (string, []any)
 	// columnsQuery lists the names and types of a table's columns.
 	columnsQuery() string
 	// contended reports whether another writer was in the way, and nothing was committed.

@@ -120,14 +120,9 @@ func (s *Store) ByPhone(ctx context.Context, phone sms.Phone) (rows []*Row, err 
 
 func (tx *Tx) unlog(keys []sms.Key) { tx.onLogged(keys, `DELETE FROM sms_log`) }
 
-// onLogged runs a statement on rows of the history. Only an id that was handed out twice needs its nonce.
+// onLogged runs a statement on rows of the history. Nonces are random, so the
+// lists need not be paired, and "+ 0" keeps the database from seeking every pair.
 func (tx *Tx) onLogged(keys []sms.Key, statement string, args ...any) {
-	ids := in(mapSlice(keys, func(k sms.Key) int64 { return k.ID }))
-	if len(column[int64](tx.rows(`SELECT id FROM sms_log FORCE INDEX (PRIMARY) WHERE id IN (?) GROUP BY id HAVING COUNT(*) > 1`, ids))) == 0 {
-		tx.exec(statement+` WHERE id IN (?)`, append(args, ids)...)
-		return
-	}
-	for _, key := range keys {
-		tx.exec(statement+` WHERE id = ? AND nonce = ?`, append(args, key.ID, key.Nonce)...)
-	}
+	ids, nonces := mapSlice(keys, func(k sms.Key) int64 { return k.ID }), mapSlice(keys, func(k sms.Key) int64 { return k.Nonce })
+	tx.exec(statement+` WHERE id IN (?) AND nonce + 0 IN (?)`, append(args, in(ids), in(nonces))...)
 }

@@ -10,8 +10,8 @@ import (
 // listLimit stays under the size at which MariaDB turns a list into a subquery.
 const listLimit = 900
 
-// list is the argument of "IN (?)". A statement may have one. A long list is
-// taken in chunks, and an empty one matches nothing.
+// list is the argument of "IN (?)". A long list is taken in chunks, and an empty
+// one matches nothing. Two in a statement must be as long, and are chunked in step.
 type list interface {
 	len() int
 	slice(from, to int) list
@@ -36,13 +36,23 @@ func (l listOf[T]) values() []any {
 
 func (l listOf[T]) json() string { return encode([]T(l)) }
 
-func findList(args []any) (int, list) {
-	for i, arg := range args {
+// listLength is the length of the lists among args, if there are any.
+func listLength(args []any) (n int, found bool) {
+	for _, arg := range args {
 		if keys, ok := arg.(list); ok {
-			return i, keys
+			return keys.len(), true
 		}
 	}
-	return 0, nil
+	return 0, false
+}
+
+func sliceLists(args []any, from, to int) []any {
+	return mapSlice(args, func(arg any) any {
+		if keys, ok := arg.(list); ok {
+			return keys.slice(from, to)
+		}
+		return arg
+	})
 }
 
 // encode writes one of this package's own types, which cannot fail to marshal.

@@ -92,9 +92,18 @@ func checkServerVersion(version string) error {
 
 func (*mysqlDialect) translate(query string) string { return query }
 
-func (*mysqlDialect) bindList(query string, args []any, at int, keys list) (string, []any) {
-	values := keys.values()
-	return strings.Replace(query, "IN (?)", "IN "+placeholders(len(values)), 1), splice(args, at, values...)
+func (*mysqlDialect) bindLists(query string, args []any) (bound string, flat []any) {
+	for _, arg := range args {
+		keys, ok := arg.(list)
+		if !ok {
+			flat = append(flat, arg)
+			continue
+		}
+		var before string
+		before, query, _ = strings.Cut(query, "IN (?)")
+		bound, flat = bound+before+"IN "+placeholders(keys.len()), append(flat, keys.values()...)
+	}
+	return bound + query, flat
 }
 
 func (*mysqlDialect) columnsQuery() string {

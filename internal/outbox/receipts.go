@@ -1,55 +1,45 @@
 package outbox
 
 import (
-	"context"
 	"slices"
 	"time"
 
 	"smsd/internal/sms"
 )
 
-// A receipt can overtake the answer to its send, so one that matches nothing is
-// parked and tried again, at growing intervals. On arrival only recent history
-// is searched, which keeps callbacks quick.
-const (
-	recentShelves = 26
-	allShelves    = 1 << 30
-	parkedStep    = 200 // each may be sought on every shelf
-	parkedFor     = 72 * time.Hour
-)
-
 type receipt struct {
 	sms.Receipt
-	provider string
-	arrived  sms.Instant
-	parkedID int64
-	row      *Row
+	provider    string
+	arrived     sms.Instant
+	parkedID    int64
+	oldestShelf int64 // its message is not on any before this
+	row         *Row
 }
 
-func (tx *Tx) applyReceipts(receipts []*receipt, shelves int64) {
+// applyReceipts searches the history back to a shelf, and parks the receipts that match nothing.
+func (tx *Tx) applyReceipts(receipts []*receipt, oldestShelf int64) {
 	if len(receipts) == 0 {
 		return
 	}
 	found := matches{}
 	tx.matchByKey(receipts, found)
 	// Newest first, since providers use ids again.
-	for newest, span := tx.loggedEver/shelfSize, int64(2); newest >= 0 && shelves > 0; newest, shelves, span = newest-span, shelves-span, span*3 {
-		tx.matchByProviderID(unmatched(receipts), newest-span+1, newest, found)
+	for newest, span := tx.openShelf(), int64(1); newest >= max(oldestShelf, 0); newest, span = newest-span, span*4 {
+		tx.matchByProviderID(receipts, max(newest-span+1, 0), newest, found)
 	}
 	changed := map[*Row]bool{}
 	holds := tx.holds()
 	for _, r := range receipts {
-		if r.row != nil && tx.applyReceipt(r.row, r.Receipt) {
+		switch {
+		case r.row == nil && oldestShelf <= r.oldestShelf:
+			r.oldestShelf = tx.openShelf()
+		case r.row != nil && tx.applyReceipt(r.row, r.Receipt):
 			changed[r.row] = true
 			holds = tx.judgeSender(holds, r)
 		}
 	}
 	tx.writeReceipts(changed)
-	tx.park(unmatched(receipts))
-}
-
-func unmatched(receipts []*receipt) []*receipt {
-	return slices.DeleteFunc(slices.Clone(receipts), func(r *receipt) bool { return r.row != nil })
+	tx.park(slices.DeleteFunc(receipts, func(r *receipt) bool { return r.row != nil }))
 }
 
 // matches keeps one Row for each message, however many receipts find it.
@@ -79,9 +69,7 @@ func (tx *Tx) matchByKey(receipts []*receipt, found matches) {
 		}
 	}
 	tx.flush()
-	for _, row := range tx.logged(`sms_log l WHERE id IN (?)`, in(ids)) {
-		found.add(row)
-	}
+	tx.readMatches(ids, found)
 	for _, r := range receipts {
 		if row := found[r.Key]; row != nil && row.Provider == r.provider {
 			r.row = row
@@ -90,32 +78,37 @@ func (tx *Tx) matchByKey(receipts []*receipt, found matches) {
 }
 
 func (tx *Tx) matchByProviderID(receipts []*receipt, oldest, newest int64, found matches) {
-	type name struct{ provider, id string }
 	var ids []string
+	seeking := map[string][]*receipt{}
 	for _, r := range receipts {
-		if r.ProviderID != "" {
-			ids = append(ids, r.ProviderID)
+		if r.row == nil && r.ProviderID != "" && r.oldestShelf <= newest {
+			ids, seeking[r.ProviderID] = append(ids, r.ProviderID), append(seeking[r.ProviderID], r)
 		}
 	}
-	latest := map[name]*Row{}
-	note := func(id string, row *Row) {
-		if known := latest[name{row.Provider, id}]; known == nil || known.Finished < row.Finished {
-			latest[name{row.Provider, id}] = found.add(row)
+	if len(ids) == 0 {
+		return
+	}
+	entries := tx.seek(ids, oldest, newest)
+	tx.readMatches(mapSlice(entries, func(e entry) int64 { return e.key.ID }), found)
+	for _, e := range entries {
+		row := found[e.key]
+		for _, r := range seeking[e.providerID] {
+			if row != nil && row.Provider == r.provider && (r.row == nil || r.row.Finished < row.Finished) {
+				r.row = row
+			}
 		}
 	}
-	for _, row := range tx.logged(`sms_shelf s STRAIGHT_JOIN sms_log l FORCE INDEX (sms_log_provider_id) ON l.shelf = s.id
-		WHERE s.id BETWEEN ? AND ? AND l.provider_id IN (?)`, oldest, newest, in(ids)) {
-		note(row.ProviderID, row)
-	}
-	var row Row
-	var partID string
-	tx.rows(`SELECT `+loggedColumns+`, p.provider_id FROM sms_shelf s STRAIGHT_JOIN sms_part p ON p.shelf = s.id
-		STRAIGHT_JOIN sms_log l FORCE INDEX (PRIMARY) ON l.id = p.id AND l.shelf = p.shelf
-		WHERE s.id BETWEEN ? AND ? AND p.provider_id IN (?)`, oldest, newest, in(ids)).
-		each(append(row.loggedFields(), &partID), func() { note(partID, new(row)) })
-	for _, r := range receipts {
-		r.row = latest[name{r.provider, r.ProviderID}]
-	}
+}
+
+// readMatches reads as much of each message as a receipt needs.
+func (tx *Tx) readMatches(ids []int64, found matches) {
+	var r Row
+	tx.rows(`SELECT id, nonce, state, campaign, phone, provider, provider_id, sender, ref, segments, cost, reason,
+		COALESCE(parts, ''), finished_ms FROM sms_log FORCE INDEX (PRIMARY) WHERE id IN (?)`, in(ids)).
+		each([]any{
+			&r.Key.ID, &r.Key.Nonce, (*string)(&r.State), &r.Campaign, (*string)(&r.Phone), &r.Provider, &r.ProviderID, &r.Sender, &r.Ref,
+			&r.Segments, (*int64)(&r.Cost), &r.Reason, (*string)(&r.Parts), (*int64)(&r.Finished),
+		}, func() { found.add(new(r)) })
 }
 
 // applyReceipt reports whether the row changed. A final state never does.
@@ -138,9 +131,10 @@ func (tx *Tx) applyReceipt(row *Row, r sms.Receipt) bool {
 	if row.Explain("", ""); r.State == sms.Undelivered {
 		row.Explain(r.Reason, "")
 	}
-	if row.ProviderID == "" {
+	if row.ProviderID == "" && r.ProviderID != "" {
 		row.ProviderID = r.ProviderID
 		tx.exec(`UPDATE sms_log SET provider_id = ? WHERE id = ? AND nonce = ?`, row.ProviderID, row.Key.ID, row.Key.Nonce)
+		tx.shelve([]entry{{row.ProviderID, row.Key}}) // its own shelf may have been searched for the last time
 	}
 	tx.tally(row, 1)
 	tx.announceState(row)
@@ -185,48 +179,7 @@ func (tx *Tx) writeReceipts(changed map[*Row]bool) {
 		groups[v] = append(groups[v], row.Key)
 	}
 	for v, keys := range groups {
-		tx.onLogged(keys, `UPDATE sms_log SET state = ?, reason = ?, error = ?, parts = ?, claim = 0, receipt_ms = ?`,
+		tx.onLogged(keys, `UPDATE sms_log SET state = ?, reason = ?, error = ?, parts = NULLIF(?, ''), claim = 0, receipt_ms = ?`,
 			v.state, v.reason, v.reason, v.parts, tx.Now)
 	}
-}
-
-func (tx *Tx) park(receipts []*receipt) {
-	receipts = slices.DeleteFunc(receipts, func(r *receipt) bool {
-		return tx.Now.Sub(r.arrived) > parkedFor || (r.State == sms.Sent && r.Key.ID == 0)
-	})
-	insert := bulk[*receipt]{into: "INSERT INTO sms_receipt", fields: []field[*receipt]{
-		number("id", func(r *receipt) int64 { return r.parkedID }),
-		text("provider", func(r *receipt) string { return r.provider }),
-		text("provider_id", func(r *receipt) string { return r.ProviderID }),
-		number("message_id", func(r *receipt) int64 { return r.Key.ID }),
-		number("nonce", func(r *receipt) int64 { return r.Key.Nonce }),
-		text("state", func(r *receipt) sms.State { return r.State }),
-		text("reason", func(r *receipt) string { return r.Reason }),
-		text("fault", func(r *receipt) sms.Class { return r.Fault }),
-		number("arrived_ms", func(r *receipt) sms.Instant { return r.arrived }),
-		number("due_ms", func(r *receipt) sms.Instant { return tx.Now + (tx.Now-r.arrived)/2 + 1 }),
-	}}
-	insert.write(tx.session, receipts)
-}
-
-// MatchParked tries the parked receipts that are due.
-func (s *Store) MatchParked(ctx context.Context) error {
-	now := s.Now().UnixMilli()
-	due := func(q *session, limit int) []receipt {
-		return collect(q.rows(`SELECT id, provider, provider_id, message_id, nonce, state, reason, fault, arrived_ms
-			FROM sms_receipt FORCE INDEX (sms_receipt_due) WHERE due_ms <= ? ORDER BY due_ms, id LIMIT ?`, now, limit),
-			func(r *receipt) []any {
-				return []any{&r.parkedID, &r.provider, &r.ProviderID, &r.Key.ID, &r.Key.Nonce, &r.State, &r.Reason, &r.Fault, &r.arrived}
-			})
-	}
-	var parked []receipt
-	err := s.read(ctx, func(q *session) { parked = due(q, 1) })
-	for len(parked) > 0 && err == nil {
-		err = s.write(ctx, func(tx *Tx) {
-			parked = due(tx.session, parkedStep)
-			tx.exec(`DELETE FROM sms_receipt WHERE id IN (?)`, in(mapSlice(parked, func(r receipt) int64 { return r.parkedID })))
-			tx.applyReceipts(mapSlice(parked, func(r receipt) *receipt { return &r }), allShelves)
-		})
-	}
-	return err
 }

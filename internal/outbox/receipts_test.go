@@ -93,3 +93,73 @@ func TestStartUndoesOnlyAStop(t *testing.T) {
 		equal(t, "replies, less the repeated callback", len(must(b.Replies(t.Context(), "", 0, 9))(t)), 3)
 	})
 }
+
+// skipShelves closes the open shelf, as if that many shelves of other messages had finished.
+func (b *box) skipShelves(n int) {
+	b.t.Helper()
+	b.exec(`UPDATE sms_meta SET logged = logged + ? * 4096`, n)
+}
+
+func (b *box) sendAs(providerID string, parts ...string) *outbox.Row {
+	b.t.Helper()
+	b.queue(1)
+	rows := b.claim(1)
+	rows[0].ProviderID, rows[0].Parts = providerID, outbox.PartsOf(parts)
+	b.finish(rows, sms.Sent)
+	b.advance(time.Second)
+	return rows[0]
+}
+
+func TestAReusedProviderIDMeansTheNewestMessage(t *testing.T) {
+	eachBox(t, func(t *testing.T, b *box) {
+		// Each pair is this many shelves apart: on one, in one span of the search, in two, and either side of what is kept in memory.
+		for _, apart := range []int{0, 1, 10, 100} {
+			id := fmt.Sprint("id", apart)
+			older := b.sendAs(id)
+			b.skipShelves(apart)
+			newer := b.sendAs(id)
+			b.skipShelves(1)
+			b.receive(sms.Receipt{ProviderID: id, State: sms.Delivered})
+			equal(t, id+", newer", b.one(newer.Key.ID).State, sms.Delivered)
+			equal(t, id+", older", b.one(older.Key.ID).State, sms.Sent)
+		}
+	})
+}
+
+func TestPartsAreFoundOnAClosedShelf(t *testing.T) {
+	eachBox(t, func(_ *testing.T, b *box) {
+		b.sendAs("a", "a", "b")
+		b.skipShelves(30)
+		b.receive(sms.Receipt{ProviderID: "b", State: sms.Delivered}, sms.Receipt{ProviderID: "a", State: sms.Delivered})
+		b.expect(counts{sms.Delivered: 1})
+	})
+}
+
+func TestAParkedReceiptFindsAnIDThatWasLearnedLate(t *testing.T) {
+	eachBox(t, func(_ *testing.T, b *box) {
+		b.queue(1)
+		row := b.claim(1)[0]
+		b.turn(func(tx *outbox.Tx) {
+			tx.Reclaim([]*outbox.Row{row})
+			tx.Finish(row, sms.Unknown)
+		})
+		b.skipShelves(1)
+		b.receive(sms.Receipt{ProviderID: "late", State: sms.Delivered})
+		b.matchParked()
+		b.receive(sms.Receipt{Key: row.Key, ProviderID: "late", State: sms.Sent})
+		b.skipShelves(200)
+		b.matchParked()
+		b.expect(counts{sms.Delivered: 1})
+	})
+}
+
+func TestAReceiptLeavesAnotherMessageWithTheSameIDAlone(t *testing.T) {
+	eachBox(t, func(t *testing.T, b *box) {
+		first := b.sendAs("first")
+		b.exec(`INSERT INTO sms (id, phone, content) VALUES (?, '+12025550143', 'again')`, first.Key.ID)
+		check(t, b.Intake(t.Context(), checker))
+		b.finish(b.claim(1), sms.Sent)
+		b.receive(sms.Receipt{ProviderID: "first", State: sms.Delivered})
+		b.expect(counts{sms.Delivered: 1, sms.Sent: 1})
+	})
+}

@@ -46,7 +46,7 @@ func (s *Store) commitArrivals(arrivals []*arrival) error {
 				tx.storeReply(a.provider, reply, a.keywords.Intent(reply.From, reply.Text))
 			}
 		}
-		tx.applyReceipts(receipts, recentShelves)
+		tx.applyReceipts(receipts, tx.openShelf()-recentShelves)
 	})
 }
 

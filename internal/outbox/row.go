@@ -195,7 +195,7 @@ var commonFields = []field[*Row]{
 	number("expires_ms", func(r *Row) sms.Instant { return r.Expires }),
 	number("fingerprint", func(r *Row) int64 { return r.fingerprint }),
 	flag("doubt", func(r *Row) bool { return r.Doubt }),
-	text("parts", func(r *Row) Parts { return r.Parts }),
+	text("parts", func(r *Row) Parts { return r.Parts }).orNull(),
 	text("provider", func(r *Row) string { return r.Provider }),
 	text("error", func(r *Row) string { return r.Error }),
 	number("claim", func(r *Row) int64 { return r.Claim }),

@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"database/sql/driver"
-	"slices"
 	"strings"
 	"time"
 )
@@ -158,18 +157,18 @@ func collect[T any](s selection, fields func(*T) []any) (values []T) {
 	return values
 }
 
-// eachChunk runs a statement once or, if an argument is a list, once for each chunk of it.
+// eachChunk runs a statement once or, if it has lists, once for each chunk of them.
 func (q *session) eachChunk(query string, args []any, run func(string, []any) error) {
 	if q.err != nil {
 		return
 	}
 	began, d := time.Now(), q.store.dialect
 	query = d.translate(query)
-	if at, keys := findList(args); keys == nil {
+	if n, hasLists := listLength(args); !hasLists {
 		q.err = run(query, args)
 	} else {
-		for from := 0; from < keys.len() && q.err == nil; from += listLimit {
-			q.err = run(d.bindList(query, args, at, keys.slice(from, min(from+listLimit, keys.len()))))
+		for from := 0; from < n && q.err == nil; from += listLimit {
+			q.err = run(d.bindLists(query, sliceLists(args, from, min(from+listLimit, n))))
 		}
 	}
 	if took := time.Since(began); took > slowQuery {
@@ -205,10 +204,6 @@ func (q *session) release() {
 }
 
 func placeholders(n int) string { return "(" + strings.Repeat("?,", n-1) + "?)" }
-
-func splice(args []any, at int, values ...any) []any {
-	return slices.Concat(args[:at], values, args[at+1:])
-}
 
 // clip makes outside text fit a column of n characters.
 func clip(text string, n int) string {

@@ -95,6 +95,7 @@ var (
 		"STRAIGHT_JOIN", "CROSS JOIN",
 		"FOR UPDATE", "",
 		"LIMIT ?", "LIMIT CAST(? AS INTEGER)", // a bare one has the statement compiled again on every run
+		"LAST_INSERT_ID()", "last_insert_rowid() - changes() + 1", // the first of a statement's
 		"LEAST(", "MIN(",
 		"GREATEST(", "MAX(",
 		"IN (?)", "IN (SELECT value FROM json_each(?))",
@@ -116,8 +117,13 @@ func (d *sqliteDialect) translate(query string) string {
 	return text
 }
 
-func (*sqliteDialect) bindList(query string, args []any, at int, keys list) (string, []any) {
-	return query, splice(args, at, keys.json())
+func (*sqliteDialect) bindLists(query string, args []any) (string, []any) {
+	return query, mapSlice(args, func(arg any) any {
+		if keys, ok := arg.(list); ok {
+			return keys.json()
+		}
+		return arg
+	})
 }
 
 func (*sqliteDialect) columnsQuery() string { return `SELECT name, type FROM pragma_table_info(?)` }

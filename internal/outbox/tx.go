@@ -6,9 +6,6 @@ import (
 	"smsd/internal/sms"
 )
 
-// shelfSize is how many finished messages share a shelf of sms_log's indexes.
-const shelfSize = 1 << 12
-
 // Tx is a write transaction. Changes to messages are gathered, and written in
 // a few large statements by flush.
 type Tx struct {
@@ -80,22 +77,20 @@ func (tx *Tx) flush() {
 }
 
 func (tx *Tx) writeAdded() {
-	if len(tx.added) == 0 {
-		return
-	}
-	var before, id, nonce int64
+	insert := insertRows
 	if tx.wantIDs {
-		before = tx.lastID()
+		insert.after = tx.readIDs
 	}
-	insertRows.write(tx.session, tx.placed(tx.added))
-	if !tx.wantIDs {
-		return
-	}
-	// Ids are read back because servers differ in how they number a many-row INSERT.
-	ids := make(map[int64]int64, len(tx.added))
-	tx.rows(`SELECT id, nonce FROM sms FORCE INDEX (PRIMARY) WHERE id > ? AND lane <> 0`, before).
+	insert.write(tx.session, tx.placed(tx.added))
+}
+
+// readIDs reads back the ids of the rows just inserted, because servers differ in how they number a many-row INSERT.
+func (tx *Tx) readIDs(rows []*Row) {
+	var id, nonce int64
+	ids := make(map[int64]int64, len(rows))
+	tx.rows(`SELECT id, nonce FROM sms FORCE INDEX (PRIMARY) WHERE id >= LAST_INSERT_ID()`).
 		each([]any{&id, &nonce}, func() { ids[nonce] = id })
-	for _, row := range tx.added {
+	for _, row := range rows {
 		row.Key.ID = ids[row.Key.Nonce]
 	}
 }
@@ -105,40 +100,27 @@ func (tx *Tx) lastID() (id int64) {
 	return id
 }
 
-type part struct {
-	shelf, id  int64
-	providerID string
-}
-
-var insertParts = bulk[part]{into: "INSERT IGNORE INTO sms_part", fields: []field[part]{
-	number("shelf", func(p part) int64 { return p.shelf }),
-	text("provider_id", func(p part) string { return p.providerID }),
-	number("id", func(p part) int64 { return p.id }).always(),
-}}
-
 func (tx *Tx) writeFinished() {
 	if len(tx.finished) == 0 {
 		return
 	}
-	shelf := tx.loggedEver / shelfSize
 	ids := make([]int64, 0, len(tx.finished))
-	var parts []part
+	var parts []entry
 	for _, row := range tx.finished {
 		if !row.moved {
 			ids = append(ids, row.Key.ID)
 		}
 		if row.State == sms.Sent {
 			for _, providerID := range row.Parts.IDs() {
-				parts = append(parts, part{shelf, row.Key.ID, providerID})
+				parts = append(parts, entry{providerID, row.Key})
 			}
 		}
 	}
-	logRows(shelf).write(tx.session, tx.finished)
-	insertParts.write(tx.session, parts)
+	logRows(tx.openShelf()).write(tx.session, tx.finished)
+	tx.shelve(parts)
 	tx.deleteRows(ids)
 	tx.loggedEver += int64(len(tx.finished))
 	tx.exec(`UPDATE sms_meta SET logged = ?`, tx.loggedEver)
-	tx.exec(`INSERT INTO sms_shelf (id, opened_ms, closed_ms) VALUES (?, ?, ?) `+replacing("closed_ms"), shelf, tx.Now, tx.Now)
 }
 
 // byIDs takes a JSON list of ids, and touches no other row of sms. With "WHERE

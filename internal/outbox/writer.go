@@ -80,6 +80,8 @@ func (s *Store) writeOnce(ctx context.Context, work func(*Tx)) error {
 	s.endTurn(tx.session)
 	if err == nil {
 		s.noteTurn(tx.turn)
+	} else {
+		clear(s.directory) // it may hold half a shelf, or what was rolled back
 	}
 	if s.options.Observe != nil {
 		s.options.Observe(time.Since(began))

@@ -48,7 +48,7 @@ CREATE TABLE IF NOT EXISTS sms_log (
     id          BIGINT NOT NULL,
     nonce       BIGINT NOT NULL,
     shelf       INT NOT NULL DEFAULT 0,
-    state       VARCHAR(12) NOT NULL,
+    state       ENUM('sent', 'delivered', 'undelivered', 'failed', 'unknown', 'expired', 'suppressed', 'cancelled') NOT NULL, -- of one size, so a receipt changes it in place
     campaign    VARCHAR(100) NOT NULL,
     phone       VARCHAR(64) NOT NULL DEFAULT '',
     provider    VARCHAR(64) NOT NULL DEFAULT '',
@@ -85,12 +85,13 @@ CREATE TABLE IF NOT EXISTS sms_shelf (
     closed_ms BIGINT NOT NULL
 ) ENGINE = InnoDB;
 
--- Finds a message by the id of any of its parts.
+-- Finds a message by the id of any of its parts, or by one that was learned after it finished.
 CREATE TABLE IF NOT EXISTS sms_part (
     shelf       INT NOT NULL DEFAULT 0,
     provider_id VARCHAR(128) NOT NULL DEFAULT '',
     id          BIGINT NOT NULL,
-    PRIMARY KEY (shelf, provider_id, id)
+    nonce       BIGINT NOT NULL DEFAULT 0,
+    PRIMARY KEY (shelf, provider_id, id, nonce)
 ) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin;
 
 CREATE TABLE IF NOT EXISTS sms_total (
@@ -207,6 +208,7 @@ CREATE TABLE IF NOT EXISTS sms_receipt (
     state       VARCHAR(12) NOT NULL,
     reason      VARCHAR(120) NOT NULL DEFAULT '',
     fault       VARCHAR(12) NOT NULL DEFAULT '',
+    shelf       INT NOT NULL DEFAULT 0, -- those before it have been searched
     arrived_ms  BIGINT NOT NULL,
     due_ms      BIGINT NOT NULL,
     INDEX sms_receipt_due (due_ms)

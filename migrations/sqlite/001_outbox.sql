@@ -84,12 +84,13 @@ CREATE TABLE IF NOT EXISTS sms_shelf (
     closed_ms INTEGER NOT NULL
 );
 
--- Finds a message by the id of any of its parts.
+-- Finds a message by the id of any of its parts, or by one that was learned after it finished.
 CREATE TABLE IF NOT EXISTS sms_part (
     shelf       INTEGER NOT NULL DEFAULT 0,
     provider_id TEXT NOT NULL DEFAULT '',
     id          INTEGER NOT NULL,
-    PRIMARY KEY (shelf, provider_id, id)
+    nonce       INTEGER NOT NULL DEFAULT 0,
+    PRIMARY KEY (shelf, provider_id, id, nonce)
 ) WITHOUT ROWID;
 
 CREATE TABLE IF NOT EXISTS sms_total (
@@ -206,6 +207,7 @@ CREATE TABLE IF NOT EXISTS sms_receipt (
     state       TEXT NOT NULL,
     reason      TEXT NOT NULL DEFAULT '',
     fault       TEXT NOT NULL DEFAULT '',
+    shelf       INTEGER NOT NULL DEFAULT 0, -- those before it have been searched
     arrived_ms  INTEGER NOT NULL,
     due_ms      INTEGER NOT NULL
 );

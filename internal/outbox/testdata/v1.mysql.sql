@@ -116,7 +116,7 @@ CREATE TABLE `sms_log` (
   `id` bigint(20) NOT NULL,
   `nonce` bigint(20) NOT NULL,
   `shelf` int(11) NOT NULL DEFAULT 0,
-  `state` varchar(12) NOT NULL,
+  `state` enum('sent','delivered','undelivered','failed','unknown','expired','suppressed','cancelled') NOT NULL,
   `campaign` varchar(100) NOT NULL,
   `phone` varchar(64) NOT NULL DEFAULT '',
   `provider` varchar(64) NOT NULL DEFAULT '',
@@ -163,7 +163,8 @@ CREATE TABLE `sms_part` (
   `shelf` int(11) NOT NULL DEFAULT 0,
   `provider_id` varchar(128) NOT NULL DEFAULT '',
   `id` bigint(20) NOT NULL,
-  PRIMARY KEY (`shelf`,`provider_id`,`id`)
+  `nonce` bigint(20) NOT NULL DEFAULT 0,
+  PRIMARY KEY (`shelf`,`provider_id`,`id`,`nonce`)
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin;
 CREATE TABLE `sms_provider` (
   `name` varchar(64) NOT NULL,
@@ -182,6 +183,7 @@ CREATE TABLE `sms_receipt` (
   `state` varchar(12) NOT NULL,
   `reason` varchar(120) NOT NULL DEFAULT '',
   `fault` varchar(12) NOT NULL DEFAULT '',
+  `shelf` int(11) NOT NULL DEFAULT 0,
   `arrived_ms` bigint(20) NOT NULL,
   `due_ms` bigint(20) NOT NULL,
   PRIMARY KEY (`id`),
@@ -248,10 +250,10 @@ INSERT INTO `sms_log` (`id`, `nonce`, `shelf`, `state`, `campaign`, `phone`, `pr
 (8,551961808902295328,0,'cancelled','c','+12025550007','main','p8',0,'','','',0,1,1000,'','',1,8,0,NULL,0,1798944228104,1798944228104,0,1798944228128,0,'text 7');
 INSERT INTO `sms_meta` (`id`, `version`, `turn`, `logged`, `adopted`) VALUES (1,1,23,8,0);
 INSERT INTO `sms_optout` (`phone`, `source`, `created_ms`) VALUES ('+12025550199','reply',1798944228132);
-INSERT INTO `sms_part` (`shelf`, `provider_id`, `id`) VALUES (0,'a',1),
-(0,'b',1);
+INSERT INTO `sms_part` (`shelf`, `provider_id`, `id`, `nonce`) VALUES (0,'a',1,8448024417914909063),
+(0,'b',1,8448024417914909063);
 INSERT INTO `sms_provider` (`name`, `slot_ns`, `slot_segments`, `accepted_ms`, `failed_ms`) VALUES ('main',0,0,1798944228134,0);
-INSERT INTO `sms_receipt` (`id`, `provider`, `provider_id`, `message_id`, `nonce`, `state`, `reason`, `fault`, `arrived_ms`, `due_ms`) VALUES (1,'main','p10',0,0,'delivered','','',1798944228132,1798944228133);
+INSERT INTO `sms_receipt` (`id`, `provider`, `provider_id`, `message_id`, `nonce`, `state`, `reason`, `fault`, `shelf`, `arrived_ms`, `due_ms`) VALUES (1,'main','p10',0,0,'delivered','','',0,1798944228132,1798944228133);
 INSERT INTO `sms_reply` (`id`, `provider`, `provider_id`, `phone`, `recipient`, `content`, `intent`, `received_ms`) VALUES (1,'main','','+12025550199','','STOP','stop',1798944228132);
 INSERT INTO `sms_request` (`name`, `digest`, `ids`, `keep_ms`) VALUES ('bed869e4a32dac5e4b283cc44f61068ce5fe425be7280bca3feed8b4a44f4c03','d','[13]',1799030628131);
 INSERT INTO `sms_shelf` (`id`, `opened_ms`, `closed_ms`) VALUES (0,1798944228112,1798944228128);

@@ -92,10 +92,11 @@ CREATE TABLE sms_part (
     shelf       INTEGER NOT NULL DEFAULT 0,
     provider_id TEXT NOT NULL DEFAULT '',
     id          INTEGER NOT NULL,
-    PRIMARY KEY (shelf, provider_id, id)
+    nonce       INTEGER NOT NULL DEFAULT 0,
+    PRIMARY KEY (shelf, provider_id, id, nonce)
 ) WITHOUT ROWID;
-INSERT INTO sms_part VALUES(0,'a',1);
-INSERT INTO sms_part VALUES(0,'b',1);
+INSERT INTO sms_part VALUES(0,'a',1,2445171618324951308);
+INSERT INTO sms_part VALUES(0,'b',1,2445171618324951308);
 CREATE TABLE sms_total (
     campaign TEXT NOT NULL,
     state    TEXT NOT NULL,
@@ -211,10 +212,11 @@ CREATE TABLE sms_receipt (
     state       TEXT NOT NULL,
     reason      TEXT NOT NULL DEFAULT '',
     fault       TEXT NOT NULL DEFAULT '',
+    shelf       INTEGER NOT NULL DEFAULT 0, -- those before it have been searched
     arrived_ms  INTEGER NOT NULL,
     due_ms      INTEGER NOT NULL
 );
-INSERT INTO sms_receipt VALUES(1,'main','p10',0,0,'delivered','','',1798944227445,1798944227446);
+INSERT INTO sms_receipt VALUES(1,'main','p10',0,0,'delivered','','',0,1798944227445,1798944227446);
 CREATE TABLE sms_request (
     name       TEXT NOT NULL PRIMARY KEY, -- SHA-256 of the key
     digest     TEXT NOT NULL DEFAULT '',
