@@ -46,6 +46,7 @@ type Dispatcher struct {
 	scheduler *schedule.Scheduler
 	workers   workers
 	answers   chan *send
+	released  chan []*send
 	rechecked sync.Map // lanes checked against these settings
 	trouble   *logs.Trouble
 
@@ -70,7 +71,7 @@ func New(store *outbox.Store, cfg *config.Config, providers map[string]provider.
 	}
 	d.scheduler = schedule.New(routes, options.Campaigns)
 	d.workers = newWorkers(d.work)
-	d.answers = make(chan *send, concurrency)
+	d.answers, d.released = make(chan *send, concurrency), make(chan []*send, 1)
 	d.lease = newLease(cfg.Dispatch.Lease, sms.InstantOf(store.Now()), options.Campaigns)
 	return d
 }
@@ -102,7 +103,6 @@ func (d *Dispatcher) takeTurn(ctx context.Context) error {
 		beat = d.renewLease(tx)
 		pulled = d.pull(tx)
 	})
-	d.inHand += len(pulled)
 	d.trouble.Report(err)
 	if err != nil {
 		return d.keep(answered, pulled, err)
@@ -139,6 +139,7 @@ func (d *Dispatcher) startBackground(ctx context.Context) (stop func()) {
 	for _, g := range d.gates {
 		running.Go(func() { d.pace(g) })
 	}
+	running.Go(d.logAnswers)
 	for _, c := range d.chores() {
 		running.Go(func() { c.repeat(ctx, d.Log) })
 	}
@@ -147,6 +148,7 @@ func (d *Dispatcher) startBackground(ctx context.Context) (stop func()) {
 		for _, g := range d.gates {
 			close(g.paced)
 		}
+		close(d.released)
 		running.Wait()
 		close(d.workers.stop)
 	}

@@ -24,9 +24,7 @@ func (d *Dispatcher) pull(tx *outbox.Tx) (pulled []*send) {
 	for _, g := range d.gates {
 		p := puller{Dispatcher: d, tx: tx, gate: g, began: time.Now(), now: d.store.Now()}
 		p.slots = g.slots(d.view.Providers[g.Name], p.now, d.commitLag.lead())
-		if d.Mode != Once || len(pulled) == 0 {
-			pulled = append(pulled, p.pullFrom(due)...)
-		}
+		pulled = append(pulled, p.pullFrom(due)...)
 	}
 	return pulled
 }
@@ -51,7 +49,7 @@ func (p *puller) pullFrom(due []*sms.Lane) []*send {
 	lanes := 0
 	for pick := range p.scheduler.Picks(&p.view.Board, due, p.gate.route, p.tx.Now) {
 		p.pullLane(pick)
-		if lanes++; lanes == lanesPerTurn || p.room() == 0 || (p.Mode == Once && len(p.sends) > 0) {
+		if lanes++; lanes == lanesPerTurn || p.room() == 0 {
 			break
 		}
 	}
@@ -102,6 +100,7 @@ func (p *puller) hand(s *send) {
 	s.gate, s.halts, s.pulled = p.gate, p.gate.haltsHeard, p.began
 	s.slot = p.began.Add(p.slots.book(s.segments).Sub(p.now))
 	p.gate.take(s)
+	p.inHand++
 	p.sends = append(p.sends, s)
 }
 

@@ -5,8 +5,6 @@ import (
 	"context"
 	"time"
 
-	"github.com/rs/zerolog"
-
 	"smsd/internal/outbox"
 	"smsd/internal/provider"
 	"smsd/internal/sms"
@@ -116,26 +114,9 @@ func (d *Dispatcher) hear(s *send) {
 func (d *Dispatcher) release(answered []*send) {
 	d.inHand -= len(answered)
 	for _, s := range answered {
-		if s.Class == "" {
-			continue
-		}
 		if s.recorded.Finished() {
 			d.lease.finished[s.row.Campaign]++
 		}
-		level := zerolog.InfoLevel
-		if s.Class == sms.InDoubt {
-			level = zerolog.WarnLevel
-		}
-		d.logLine(level, s.Reason).Int64("sms.id", s.row.Key.ID).Str("sms.campaign", s.row.Campaign).Str("sms.to", s.row.Phone.Masked()).
-			Str("sms.provider", s.gate.Name).Str("sms.state", string(s.recorded)).
-			Int64("event.duration", s.took.Nanoseconds()).Msg(string(s.Class))
 	}
-}
-
-func (d *Dispatcher) logLine(level zerolog.Level, reason string) *zerolog.Event {
-	line := d.Log.WithLevel(level) //nolint:zerologlint // the caller sends it
-	if reason != "" {
-		line.Str("event.reason", reason)
-	}
-	return line
+	d.released <- answered
 }

@@ -2,6 +2,7 @@ package outbox
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"smsd/internal/sms"
@@ -30,28 +31,28 @@ func (tx *Tx) Campaign(name string) *sms.Campaign {
 	if c := tx.known[name]; c != nil {
 		return c
 	}
-	c := &sms.Campaign{Name: name, Created: tx.Now}
-	if found := tx.campaigns(`name = ?`, name); len(found) > 0 {
-		c = found[0]
-	} else {
-		tx.SaveCampaign(c)
+	if tx.readCampaigns([]string{name}); tx.known[name] == nil {
+		tx.SaveCampaign(&sms.Campaign{Name: name, Created: tx.Now})
 	}
-	tx.known[name] = c
-	return c
+	return tx.known[name]
 }
 
-// withCampaigns reads the rows' campaigns in one query, where Campaign would take one for each.
-func (tx *Tx) withCampaigns(rows []*Row) []*Row {
-	for _, c := range tx.campaigns(`name IN (?)`, in(distinct(rows, func(r *Row) string { return r.Campaign }))) {
-		if tx.known[c.Name] == nil {
-			tx.known[c.Name] = c
-		}
+// readCampaigns reads in one query what Campaign would read one by one.
+func (tx *Tx) readCampaigns(names []string) {
+	unread := slices.DeleteFunc(names, func(name string) bool { return tx.known[name] != nil })
+	for _, c := range tx.campaigns(`name IN (?)`, in(unread)) {
+		tx.known[c.Name] = c
 	}
+}
+
+func (tx *Tx) withCampaigns(rows []*Row) []*Row {
+	tx.readCampaigns(distinct(rows, func(r *Row) string { return r.Campaign }))
 	return rows
 }
 
 // SaveCampaign writes a campaign's settings.
 func (tx *Tx) SaveCampaign(c *sms.Campaign) {
+	tx.known[c.Name] = new(*c) // c may belong to a view
 	hours := ""
 	if !c.Window.IsZero() {
 		hours = c.Window.String()

@@ -13,8 +13,9 @@ func (tx *Tx) Pull(lane *sms.Lane, limit int, prepare func([]*Row), visit func(*
 	row := Row{LaneKey: lane.LaneKey, State: sms.Queued, lane: lane.ID}
 	var rows []*Row
 	f := tx.flights()
-	tx.rows(`SELECT `+checkedColumns+`, created_ms, provider, error,
-		EXISTS (SELECT 1 FROM sms_optout o WHERE o.phone = sms.phone)`+fromHead, headArgs(lane, limit+1+f.ahead(lane))...).
+	tx.rows(`SELECT `+checkedColumns+`, sms.created_ms, provider, error, o.phone IS NOT NULL
+		FROM sms FORCE INDEX (sms_order) LEFT JOIN sms_optout o ON o.phone = sms.phone`+fromHead,
+		headArgs(lane, limit+1+f.ahead(lane))...).
 		each(append(row.checkedFields(), (*int64)(&row.Created), &row.Provider, &row.Error, &row.OptedOut), func() {
 			if !f.has(row.Key.ID) {
 				rows = append(rows, new(row))

@@ -13,8 +13,7 @@ import (
 const recentShelves = 4 + 16 + 64
 
 // directory keeps the entries of recent shelves in memory. Reading a shelf once
-// costs less than asking the database about it for every receipt. It is used
-// only by whoever has the turn.
+// costs less than asking the database about it for every receipt.
 type directory map[int64]*listing
 
 // listing is one closed shelf.

@@ -79,6 +79,9 @@ func (s *Store) commitRequests(requests []*request) error {
 				}
 			}
 		}
+		for _, row := range tx.withCampaigns(tx.added) {
+			row.Epoch = int64(tx.Campaign(row.Campaign).Cancelled)
+		}
 		tx.flush()
 		for _, r := range requests {
 			r.ids = mapSlice(r.rows, rowID)
@@ -91,7 +94,6 @@ func (tx *Tx) add(messages []sms.Message) []*Row {
 	rows := pointers(make([]Row, len(messages)))
 	for i, row := range rows {
 		row.admit(&messages[i], tx.Now)
-		row.Epoch = int64(tx.Campaign(row.Campaign).Cancelled)
 	}
 	tx.added = append(tx.added, rows...)
 	return rows

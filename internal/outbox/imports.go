@@ -74,7 +74,7 @@ func (i *Import) Add(ctx context.Context, messages []Imported) error {
 	}
 	return i.store.write(ctx, func(tx *Tx) {
 		i.renew(tx)
-		tx.known[i.campaign] = &sms.Campaign{Name: i.campaign} // so that a failed import creates none
+		tx.known = map[string]*sms.Campaign{i.campaign: {Name: i.campaign}} // so that a failed import creates none
 		tx.hidden, tx.added = true, rows
 		tx.exec(`INSERT INTO sms_fingerprint (import_id, turn, packed) VALUES (?, ?, ?)`, i.id, tx.turn, packed)
 	})

@@ -98,7 +98,7 @@ func (tx *Tx) fillLanes(rows []*Row) {
 
 // fromHead selects a lane's rows in order. Starting at the head spares InnoDB
 // from stepping over the entries of deleted rows that it has not yet purged.
-const fromHead = ` FROM sms FORCE INDEX (sms_order) WHERE lane = ? AND urgency = 0
+const fromHead = ` WHERE lane = ? AND urgency = 0
 	AND due_ms >= ? AND (due_ms > ? OR (due_ms = ? AND id >= ?)) ORDER BY due_ms, id LIMIT ?`
 
 func headArgs(lane *sms.Lane, limit int) []any {
@@ -107,7 +107,8 @@ func headArgs(lane *sms.Lane, limit int) []any {
 }
 
 func (tx *Tx) positions(lane *sms.Lane, limit int) []sms.Position {
-	return collect(tx.rows(`SELECT due_ms, id`+fromHead, headArgs(lane, limit)...), func(p *sms.Position) []any { return []any{&p.Due, &p.ID} })
+	return collect(tx.rows(`SELECT due_ms, id FROM sms FORCE INDEX (sms_order)`+fromHead, headArgs(lane, limit)...),
+		func(p *sms.Position) []any { return []any{&p.Due, &p.ID} })
 }
 
 func (tx *Tx) writeHeads() {

@@ -32,7 +32,7 @@ func (tx *Tx) shelve(extra []entry) {
 // seek finds the entries for provider ids on a span of shelves.
 func (tx *Tx) seek(ids []string, oldest, newest int64) (found []entry) {
 	if open := tx.openShelf(); newest < open && oldest >= open-recentShelves {
-		return tx.store.directory.seek(tx, ids, oldest, newest)
+		return tx.store.writer.directory.seek(tx, ids, oldest, newest)
 	}
 	const sought = ` e.shelf = s.id WHERE s.id BETWEEN ? AND ? AND e.provider_id IN (?)`
 	return collect(tx.rows(`SELECT e.provider_id, e.id, e.nonce FROM sms_shelf s STRAIGHT_JOIN sms_log e FORCE INDEX (sms_log_provider_id) ON`+sought+`

@@ -56,8 +56,8 @@ func (d *sqliteDialect) pool(use purpose) *sql.DB {
 			"secure_delete(fast)",
 			"temp_store(memory)",
 			"cache_size(-5000)", // the driver's allocator takes twice this
-			"wal_autocheckpoint(4000)",
-			"journal_size_limit(33554432)",
+			"wal_autocheckpoint(8000)",
+			"journal_size_limit(41943040)",
 		}
 	}
 	file := url.URL{Path: filepath.ToSlash(d.path)}

@@ -45,8 +45,6 @@ type Store struct {
 	clock   clock
 	hooks   atomic.Pointer[map[sms.EventType][]string]
 
-	directory directory
-
 	requests batcher[*request]
 	inbound  batcher[*arrival]
 
@@ -81,7 +79,7 @@ func connect(ctx context.Context, url string, options Options) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{dialect: d, options: options, readers: d.pool(forReading), directory: directory{}, changed: make(chan struct{})}
+	s := &Store{dialect: d, options: options, readers: d.pool(forReading), changed: make(chan struct{})}
 	s.writer = newWriter(d.pool(forWriting))
 	s.clock = clock{fixed: options.Clock, origin: time.Now()}
 	if s.clock.fixed == nil && d.embedded() {

@@ -31,7 +31,6 @@ func newTx(q *session) *Tx {
 	return &Tx{
 		session:  q,
 		counted:  map[totalKey]Total{},
-		known:    map[string]*sms.Campaign{},
 		advanced: map[int64]*sms.Lane{},
 		thinned:  map[int64]bool{},
 	}

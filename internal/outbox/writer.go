@@ -26,10 +26,15 @@ type writer struct {
 
 	kept                *session // on SQLite, with its prepared statements
 	stretchBegan, ended time.Time
+
+	// What its transactions have read, for as long as it holds true.
+	turn      int64                    // its last commit
+	campaigns map[string]*sms.Campaign // until another process writes
+	directory directory
 }
 
 func newWriter(db *sql.DB) *writer {
-	w := &writer{db: db, free: make(chan struct{}, 1)}
+	w := &writer{db: db, free: make(chan struct{}, 1), campaigns: map[string]*sms.Campaign{}, directory: directory{}}
 	w.free <- struct{}{}
 	return w
 }
@@ -73,15 +78,20 @@ func (s *Store) writeOnce(ctx context.Context, work func(*Tx)) error {
 		return err
 	}
 	began := time.Now()
+	if tx.known = w.campaigns; tx.turn != w.turn+1 {
+		clear(tx.known)
+	}
 	work(tx)
 	tx.flush()
 	tx.commit()
 	err = tx.err
 	s.endTurn(tx.session)
 	if err == nil {
+		w.turn = tx.turn
 		s.noteTurn(tx.turn)
-	} else {
-		clear(s.directory) // it may hold half a shelf, or what was rolled back
+	} else { // they may hold what was rolled back
+		clear(w.campaigns)
+		clear(w.directory)
 	}
 	if s.options.Observe != nil {
 		s.options.Observe(time.Since(began))
