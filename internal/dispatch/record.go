@@ -21,7 +21,7 @@ func (d *Dispatcher) record(tx *outbox.Tx, answered []*send) {
 	}
 	ours := tx.Reclaim(rows)
 	d.bookAnswers(tx, answered, func(i int, s *send, previous outbox.Booking) {
-		if ours[rows[i]] {
+		if s.recorded = ""; ours[rows[i]] {
 			rows[i].Claim = 0
 			d.settle(tx, rows[i], s, previous)
 			s.recorded = rows[i].State

@@ -9,18 +9,24 @@ import (
 )
 
 func (q *session) campaigns(where string, args ...any) (campaigns []*sms.Campaign) {
+	q.visitCampaigns(func(c *sms.Campaign) { campaigns = append(campaigns, c) }, where, args...)
+	q.sync()
+	return campaigns
+}
+
+// visitCampaigns does so by the next sync.
+func (q *session) visitCampaigns(visit func(*sms.Campaign), where string, args ...any) {
 	var c sms.Campaign
 	var hours []byte
 	var ttl int64
 	q.rows(`SELECT name, priority, paused, hours, ttl_ms, budget, essential, redact, created_ms, cancelled_ms FROM sms_campaign WHERE `+where, args...).
-		each([]any{&c.Name, &c.Priority, &c.Paused, &hours, &ttl, &c.Budget, &c.Essential, &c.Redact, &c.Created, &c.Cancelled}, func() {
+		later([]any{&c.Name, &c.Priority, &c.Paused, &hours, &ttl, &c.Budget, &c.Essential, &c.Redact, &c.Created, &c.Cancelled}, func() {
 			c.TTL, c.Window = time.Duration(ttl)*time.Millisecond, sms.Window{}
 			if len(hours) > 0 {
 				q.fail(c.Window.UnmarshalText(hours))
 			}
-			campaigns = append(campaigns, new(c))
+			visit(new(c))
 		})
-	return campaigns
 }
 
 // Campaign returns a campaign's settings, creating it if it is new.

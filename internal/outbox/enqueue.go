@@ -33,7 +33,7 @@ type request struct {
 	name   string
 	rows   []*Row
 	first  *request // an earlier request with the same key
-	ids    []int64
+	stored []int64  // the ids, if the request was read back
 	result error
 }
 
@@ -53,9 +53,16 @@ func (s *Store) Enqueue(ctx context.Context, r Request) ([]int64, error) {
 		return nil, err
 	}
 	if pending.first != nil {
-		return pending.first.ids, nil
+		return pending.first.ids(), nil
 	}
-	return pending.ids, pending.result
+	return pending.ids(), pending.result
+}
+
+func (r *request) ids() []int64 {
+	if r.rows == nil {
+		return r.stored
+	}
+	return mapSlice(r.rows, rowID)
 }
 
 func (s *Store) commitRequests(requests []*request) error {
@@ -83,9 +90,6 @@ func (s *Store) commitRequests(requests []*request) error {
 			row.Epoch = int64(tx.Campaign(row.Campaign).Cancelled)
 		}
 		tx.flush()
-		for _, r := range requests {
-			r.ids = mapSlice(r.rows, rowID)
-		}
 		tx.keepAnswers(keyed)
 	})
 }
@@ -111,7 +115,7 @@ func (tx *Tx) answered(requests []*request) map[string]*request {
 	var ids []byte
 	tx.rows(`SELECT name, digest, ids FROM sms_request WHERE name IN (?)`, in(names)).each([]any{&name, &digest, &ids}, func() {
 		answered[name] = &request{Request: Request{Digest: digest}}
-		tx.fail(json.Unmarshal(ids, &answered[name].ids))
+		tx.fail(json.Unmarshal(ids, &answered[name].stored))
 	})
 	return answered
 }
@@ -120,10 +124,11 @@ func (tx *Tx) keepAnswers(requests []*request) {
 	if len(requests) == 0 {
 		return
 	}
+	tx.sync() // for the ids
 	insert := bulk[*request]{into: "INSERT INTO sms_request", fields: []field[*request]{
 		text("name", func(r *request) string { return r.name }),
 		text("digest", func(r *request) string { return r.Digest }),
-		text("ids", func(r *request) string { return encode(r.ids) }),
+		text("ids", func(r *request) string { return encode(r.ids()) }),
 		number("keep_ms", func(r *request) sms.Instant { return tx.Now.Add(r.KeepFor) }),
 	}}
 	insert.write(tx.session, requests)

@@ -22,15 +22,21 @@ type storedLane struct {
 }
 
 func (q *session) lanes(where string, args ...any) (lanes []storedLane) {
+	q.visitLanes(func(lane storedLane) { lanes = append(lanes, lane) }, where, args...)
+	q.sync()
+	return lanes
+}
+
+// visitLanes does so by the next sync.
+func (q *session) visitLanes(visit func(storedLane), where string, args ...any) {
 	var lane storedLane
 	var key []byte
 	q.rows(`SELECT id, head_due, head_id, expires_ms, hidden, lane_key FROM sms_lane WHERE `+where, args...).
-		each([]any{&lane.ID, &lane.Head.Due, &lane.Head.ID, &lane.Expires, &lane.hidden, &key}, func() {
+		later([]any{&lane.ID, &lane.Head.Due, &lane.Head.ID, &lane.Expires, &lane.hidden, &key}, func() {
 			lane.LaneKey = sms.LaneKey{}
 			q.fail(json.Unmarshal(key, &lane.LaneKey))
-			lanes = append(lanes, lane)
+			visit(lane)
 		})
-	return lanes
 }
 
 func (q *session) lanesOf(rows []*Row) map[int64]storedLane {

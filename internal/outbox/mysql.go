@@ -17,6 +17,7 @@ const (
 	errBadIndex       = 1034
 	errDatabaseDenied = 1044
 	errAccessDenied   = 1045
+	errBadNull        = 1048
 	errNoSuchDatabase = 1049
 	errTableDenied    = 1142
 	errLockTimeout    = 1205

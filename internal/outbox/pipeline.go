@@ -5,17 +5,20 @@ import "strings"
 // pipelineBytes keeps a round trip well under any server's max_allowed_packet.
 const pipelineBytes = 1 << 19
 
-// pipeline holds statements whose results nobody needs, so that they travel to
-// the server with the next one that has an answer. The server stops at the
-// first that fails, so a COMMIT behind them is safe.
+// pipeline holds statements until one's answer is needed, so that they travel to
+// the server together. It stops at the first that fails, so a COMMIT behind them is safe.
 type pipeline struct {
 	statements []string
 	args       []any
+	readers    []reader // of the queries among them
 	size       int
 }
 
-func (p *pipeline) add(statement string, args []any) {
+func (p *pipeline) add(statement string, args []any, read reader) {
 	p.statements, p.args = append(p.statements, statement), append(p.args, args...)
+	if read != nil {
+		p.readers = append(p.readers, read)
+	}
 	p.size += len(statement)
 	for _, arg := range args {
 		p.size += sizeOf(arg)
@@ -23,19 +26,10 @@ func (p *pipeline) add(statement string, args []any) {
 }
 
 // take empties the pipeline. The arguments are good until the next add.
-func (p *pipeline) take() (string, []any) {
-	script, args := strings.Join(p.statements, ";\n"), p.args
-	*p = pipeline{statements: p.statements[:0], args: p.args[:0]}
-	return script, args
-}
-
-// lead puts what is waiting in front of a statement.
-func (p *pipeline) lead(statement string, args []any) (string, []any) {
-	if p == nil || len(p.statements) == 0 {
-		return statement, args
-	}
-	p.add(statement, args)
-	return p.take()
+func (p *pipeline) take() (script string, args []any, readers []reader) {
+	script, args, readers = strings.Join(p.statements, ";\n"), p.args, p.readers
+	*p = pipeline{args: p.args[:0]}
+	return script, args, readers
 }
 
 func sizeOf(arg any) int {

@@ -34,37 +34,89 @@ func (q *session) fail(err error) {
 	}
 }
 
-// exec runs a statement, at the latest when the session next needs an answer.
-func (q *session) exec(query string, args ...any) {
-	if q.unsent == nil {
-		q.matched(query, args...)
+// exec runs a statement, at the latest with the next query or the commit.
+func (q *session) exec(query string, args ...any) { q.submit(query, args, nil) }
+
+// submit hands a statement to the pipeline if there is one, and otherwise runs it. A query has a reader.
+func (q *session) submit(query string, args []any, read reader) {
+	q.eachChunk(query, args, func(query string, args []any) {
+		switch {
+		case q.unsent != nil:
+			if q.unsent.add(query, args, read); q.unsent.size >= pipelineBytes {
+				q.send()
+			}
+		case read != nil:
+			q.query(query, args, read)
+		default:
+			q.execute(query, args)
+		}
+	})
+}
+
+// sync has every query so far answered.
+func (q *session) sync() {
+	if q.unsent != nil && len(q.unsent.readers) > 0 {
+		q.send()
+	}
+}
+
+// send runs all that is in the pipeline.
+func (q *session) send() {
+	if q.unsent == nil || q.unsent.size == 0 || q.err != nil {
 		return
 	}
-	q.eachChunk(query, args, func(query string, args []any) error {
-		if q.unsent.add(query, args); q.unsent.size < pipelineBytes {
-			return nil
-		}
-		return q.send()
-	})
+	if script, args, readers := q.unsent.take(); len(readers) > 0 {
+		q.query(script, args, readers...)
+	} else {
+		q.execute(script, args)
+	}
 }
 
 // matched runs a statement now, and returns the number of rows that it matched.
 func (q *session) matched(query string, args ...any) (rows int64) {
-	q.eachChunk(query, args, func(query string, args []any) error {
-		result, err := q.run(q.unsent.lead(query, args))
-		if err != nil {
-			return err
-		}
-		n, err := result.RowsAffected() // of the last statement
-		rows += n
-		return err
+	q.eachChunk(query, args, func(query string, args []any) {
+		q.send()
+		rows += q.execute(query, args)
 	})
 	return rows
 }
 
-func (q *session) send() error {
-	_, err := q.run(q.unsent.take())
-	return err
+func (q *session) execute(query string, args []any) (matched int64) {
+	if q.err != nil {
+		return 0
+	}
+	defer q.watch(query, time.Now())
+	result, err := q.run(query, args)
+	if err == nil {
+		matched, err = result.RowsAffected()
+	}
+	q.fail(err)
+	return matched
+}
+
+// reader takes the rows of one result.
+type reader func(*sql.Rows) error
+
+func (q *session) query(query string, args []any, readers ...reader) {
+	defer q.watch(query, time.Now())
+	rows, err := q.open(query, args)
+	if err != nil {
+		q.fail(err)
+		return
+	}
+	defer rows.Close()
+	for _, read := range readers {
+		q.fail(read(rows))
+		rows.NextResultSet() // after the last, this hears from the statements behind it
+	}
+	q.fail(rows.Err())
+}
+
+func (q *session) watch(query string, began time.Time) {
+	if took := time.Since(began); took > slowQuery {
+		text := strings.Join(strings.Fields(query), " ")
+		q.store.options.Log.Warn().Int64("event.duration", took.Nanoseconds()).Str("db.statement", clip(text, 200)).Msg("slow query")
+	}
 }
 
 func (q *session) run(query string, args []any) (sql.Result, error) {
@@ -110,70 +162,15 @@ func (q *session) closeStatements() {
 	clear(q.statements)
 }
 
-// selection is a query that has not run yet.
-type selection struct {
-	session *session
-	query   string
-	args    []any
-}
-
-func (q *session) rows(query string, args ...any) selection { return selection{q, query, args} }
-
-// into scans a single row, and reports whether there was one.
-func (s selection) into(fields ...any) (found bool) {
-	s.each(fields, func() { found = true })
-	return found
-}
-
-// each scans every row into the same fields and calls visit, which must not use the session.
-func (s selection) each(fields []any, visit func()) {
-	s.session.eachChunk(s.query, s.args, func(query string, args []any) error {
-		rows, err := s.session.open(s.session.unsent.lead(query, args))
-		if err != nil {
-			return err
-		}
-		defer rows.Close()
-		for rows.Next() {
-			if err := rows.Scan(fields...); err != nil {
-				return err
-			}
-			visit()
-		}
-		return rows.Err()
-	})
-}
-
-// column collects a query's only column.
-func column[T any](s selection) (values []T) {
-	var value T
-	s.each([]any{&value}, func() { values = append(values, value) })
-	return values
-}
-
-// collect scans each row into the fields of a T.
-func collect[T any](s selection, fields func(*T) []any) (values []T) {
-	var value T
-	s.each(fields(&value), func() { values = append(values, value) })
-	return values
-}
-
 // eachChunk runs a statement once or, if it has lists, once for each chunk of them.
-func (q *session) eachChunk(query string, args []any, run func(string, []any) error) {
-	if q.err != nil {
-		return
+func (q *session) eachChunk(query string, args []any, run func(string, []any)) {
+	d := q.store.dialect
+	n, hasLists := listLength(args)
+	if !hasLists && q.err == nil {
+		run(d.translate(query), args)
 	}
-	began, d := time.Now(), q.store.dialect
-	query = d.translate(query)
-	if n, hasLists := listLength(args); !hasLists {
-		q.err = run(query, args)
-	} else {
-		for from := 0; from < n && q.err == nil; from += listLimit {
-			q.err = run(d.bindLists(query, sliceLists(args, from, min(from+listLimit, n))))
-		}
-	}
-	if took := time.Since(began); took > slowQuery {
-		text := strings.Join(strings.Fields(query), " ")
-		q.store.options.Log.Warn().Int64("event.duration", took.Nanoseconds()).Str("db.statement", clip(text, 200)).Msg("slow query")
+	for from := 0; from < n && q.err == nil; from += listLimit {
+		run(d.bindLists(d.translate(query), sliceLists(args, from, min(from+listLimit, n))))
 	}
 }
 
@@ -184,7 +181,8 @@ func (q *session) begin(statement string) {
 }
 
 func (q *session) commit() {
-	if q.matched(`COMMIT`); q.err == nil {
+	q.exec(`COMMIT`)
+	if q.send(); q.err == nil {
 		q.broken = false
 	}
 }

@@ -83,15 +83,18 @@ func (tx *Tx) writeAdded() {
 	insert.write(tx.session, tx.placed(tx.added))
 }
 
-// readIDs reads back the ids of the rows just inserted, because servers differ in how they number a many-row INSERT.
+// readIDs gives the rows just inserted their ids, by the next sync. Servers differ in how they number a many-row INSERT.
 func (tx *Tx) readIDs(rows []*Row) {
-	var id, nonce int64
-	ids := make(map[int64]int64, len(rows))
-	tx.rows(`SELECT id, nonce FROM sms FORCE INDEX (PRIMARY) WHERE id >= LAST_INSERT_ID()`).
-		each([]any{&id, &nonce}, func() { ids[nonce] = id })
+	byNonce := make(map[int64]*Row, len(rows))
 	for _, row := range rows {
-		row.Key.ID = ids[row.Key.Nonce]
+		byNonce[row.Key.Nonce] = row
 	}
+	var key sms.Key
+	tx.rows(`SELECT id, nonce FROM sms FORCE INDEX (PRIMARY) WHERE id >= LAST_INSERT_ID()`).later(keyFields(&key), func() {
+		if row := byNonce[key.Nonce]; row != nil {
+			row.Key = key
+		}
+	})
 }
 
 func (tx *Tx) lastID() (id int64) {

@@ -50,29 +50,32 @@ func (v *View) load(q *session, turn int64) {
 	if v.Lanes == nil || turn < v.turn { // the turn goes back if a backup is restored
 		v.Lanes, v.Campaigns, since = map[int64]*sms.Lane{}, map[string]*sms.Campaign{}, -1
 	}
-	for _, stored := range q.lanes(`turn > ? AND hidden = 0`, since) {
+	q.visitLanes(func(stored storedLane) {
 		v.Lanes[stored.ID] = &stored.Lane
 		if stored.Head.Due == sms.Never {
 			delete(v.Lanes, stored.ID)
 		}
-	}
-	for _, campaign := range q.campaigns(`turn > ?`, since) {
-		v.Campaigns[campaign.Name] = campaign
-	}
-	v.Holds = q.holds()
+	}, `turn > ? AND hidden = 0`, since)
+	q.visitCampaigns(func(c *sms.Campaign) { v.Campaigns[c.Name] = c }, `turn > ?`, since)
 	v.Providers = map[string]Booking{}
 	var name string
 	var b Booking
 	q.rows(`SELECT name, slot_ns, slot_segments, accepted_ms, failed_ms FROM sms_provider`).
-		each([]any{&name, &b.Slot, &b.Segments, &b.Accepted, &b.Failed}, func() { v.Providers[name] = b })
+		later([]any{&name, &b.Slot, &b.Segments, &b.Accepted, &b.Failed}, func() { v.Providers[name] = b })
+	v.Holds = q.holds() // which syncs
 	v.turn, v.stale, v.inFlight = turn, false, nil
 }
 
-// Turn runs work once, in a write transaction throughout which the view is
-// exact. After an error the commit may or may not have happened.
+// Turn runs work in a write transaction throughout which the view is exact. It
+// may start work over, but never once a query has been answered. After an error
+// the commit may or may not have happened.
 func (s *Store) Turn(ctx context.Context, v *View, work func(*Tx)) error {
+	started := false
 	err := s.writeOnce(ctx, func(tx *Tx) {
-		tx.view = v
+		if started {
+			*v = View{}
+		}
+		tx.view, started = v, true
 		v.stale = v.Lanes == nil || v.turn != tx.turn-1
 		if !v.stale {
 			tx.inFlight = v.inFlight

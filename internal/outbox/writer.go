@@ -17,6 +17,10 @@ const (
 	standBack    = 2 * time.Millisecond
 
 	patience = 30 * time.Second // for the turn, before a command gives up
+
+	// A writer that has been alone for so many turns, the last so recent, guesses that it still is.
+	turnsToGuess = 8
+	guessWithin  = 100 * time.Millisecond
 )
 
 // writer is this process's one writing connection.
@@ -26,15 +30,21 @@ type writer struct {
 
 	kept                *session // on SQLite, with its prepared statements
 	stretchBegan, ended time.Time
-
-	// What its transactions have read, for as long as it holds true.
-	turn      int64                    // its last commit
-	campaigns map[string]*sms.Campaign // until another process writes
-	directory directory
+	memory
 }
 
+// memory is what a writer's transactions have read, for as long as it holds true.
+type memory struct {
+	turn, loggedEver int64                    // at its last commit
+	turnsAlone       int                      // in a row, with no other process between
+	campaigns        map[string]*sms.Campaign // read during those
+	directory        directory
+}
+
+func newMemory() memory { return memory{campaigns: map[string]*sms.Campaign{}, directory: directory{}} }
+
 func newWriter(db *sql.DB) *writer {
-	w := &writer{db: db, free: make(chan struct{}, 1), campaigns: map[string]*sms.Campaign{}, directory: directory{}}
+	w := &writer{db: db, free: make(chan struct{}, 1), memory: newMemory()}
 	w.free <- struct{}{}
 	return w
 }
@@ -60,8 +70,10 @@ func (s *Store) write(ctx context.Context, work func(*Tx)) error {
 	}
 }
 
-// writeOnce calls work at most once. Cancelling ctx only ends the wait for the
-// turn: a transaction cut short would leave its outcome in doubt.
+// writeOnce runs work in a transaction. It does so a second time only if a guess
+// at the turn was wrong, and then no query has been answered the first time.
+// Cancelling ctx only ends the wait for the turn: a transaction cut short would
+// leave its outcome in doubt.
 func (s *Store) writeOnce(ctx context.Context, work func(*Tx)) error {
 	w := s.writer
 	if err := ctx.Err(); err != nil {
@@ -73,30 +85,53 @@ func (s *Store) writeOnce(ctx context.Context, work func(*Tx)) error {
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	tx, err := s.takeTurn(ctx)
+	if !s.dialect.embedded() && w.turnsAlone >= turnsToGuess && time.Since(w.ended) < guessWithin {
+		if err := s.transact(ctx, s.guessTurn, work); mysqlCode(err) != errBadNull {
+			return err
+		}
+	}
+	return s.transact(ctx, s.takeTurn, work)
+}
+
+func (s *Store) transact(ctx context.Context, begin func(context.Context) (*Tx, error), work func(*Tx)) error {
+	tx, err := begin(ctx)
 	if err != nil {
 		return err
 	}
-	began := time.Now()
-	if tx.known = w.campaigns; tx.turn != w.turn+1 {
-		clear(tx.known)
+	w, began := s.writer, time.Now()
+	if tx.turn != w.turn+1 {
+		w.turnsAlone = 0
+		clear(w.campaigns)
 	}
+	tx.Now, tx.known = sms.InstantOf(s.Now()), w.campaigns
 	work(tx)
 	tx.flush()
 	tx.commit()
-	err = tx.err
-	s.endTurn(tx.session)
-	if err == nil {
-		w.turn = tx.turn
+	if err = tx.err; err == nil {
+		w.turn, w.loggedEver, w.turnsAlone = tx.turn, tx.loggedEver, w.turnsAlone+1
 		s.noteTurn(tx.turn)
-	} else { // they may hold what was rolled back
-		clear(w.campaigns)
-		clear(w.directory)
+	} else {
+		w.memory = newMemory() // it may hold what was rolled back
 	}
+	s.endTurn(tx.session)
 	if s.options.Observe != nil {
 		s.options.Observe(time.Since(began))
 	}
 	return err
+}
+
+// guessTurn saves a round trip by assuming that no other process has written.
+// If one has, the transaction's first statement fails, on a NULL.
+func (s *Store) guessTurn(ctx context.Context) (*Tx, error) {
+	q, err := s.writingSession(ctx)
+	if err != nil {
+		return nil, err
+	}
+	w, tx := s.writer, newTx(q)
+	q.begin(`START TRANSACTION`)
+	q.exec(`UPDATE sms_meta SET turn = CASE WHEN turn = ? AND logged = ? THEN turn + 1 END`, w.turn, w.loggedEver)
+	tx.turn, tx.loggedEver = w.turn+1, w.loggedEver
+	return tx, nil
 }
 
 func (s *Store) takeTurn(ctx context.Context) (*Tx, error) {
@@ -115,7 +150,6 @@ func (s *Store) takeTurn(ctx context.Context) (*Tx, error) {
 			tx := newTx(q)
 			tx.turn = s.readMeta(q, "logged", &tx.loggedEver)
 			if err = q.err; err == nil {
-				tx.Now = sms.InstantOf(s.Now())
 				return tx, nil
 			}
 			s.endTurn(q)
