@@ -126,6 +126,9 @@ func (tx *Tx) writeHeads() {
 
 // findHeads looks up the first row of each lane that may have lost it.
 func (tx *Tx) findHeads() {
+	if len(tx.thinned) == 0 {
+		return // or the read below would sync
+	}
 	for _, stored := range tx.lanes(`id IN (?)`, in(slices.Collect(maps.Keys(tx.thinned)))) {
 		lane, head := stored.Lane, sms.Position{Due: sms.Never}
 		first := tx.positions(&lane, 1+tx.flights().ahead(&lane))

@@ -24,7 +24,7 @@ var (
 
 // count is enough to leave most of the queue waiting when the window is full.
 func (w workload) count(t *trial) int {
-	return t.scaled(w.size, 3*max(w.window, t.session.concurrency, kannelSMPPWindow))
+	return t.scaled(w.size, 3*max(w.window, t.session.concurrency, t.session.window, kannelSMPPWindow))
 }
 
 func (w workload) install(t *trial, s *site) (*smsd, carrier) {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"net"
 	"os"
@@ -120,7 +121,7 @@ func (k kannel) holds(n int) func() bool {
 func (w workload) kannel(window int) func(*trial) {
 	return func(t *trial) {
 		c := t.startCarrier(w.protocol, withheld)
-		k := t.startKannel(c, window)
+		k := t.startKannel(c, cmp.Or(t.session.window, window))
 		l := list{0, w.count(t), rig.Text}
 		intake := t.load("intake", k.sendsms, connections, l.count, func(n int, req *fasthttp.Request) {
 			req.SetRequestURI("/cgi-bin/sendsms?username=bench&password=bench&from=" + sender)

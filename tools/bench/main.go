@@ -21,6 +21,7 @@ type options struct {
 	runs        int
 	scale       float64
 	concurrency int
+	window      int
 	smsd        string
 	env         []string
 	alone       bool
@@ -50,6 +51,7 @@ func parseFlags(args []string) (o options, err error) {
 	flags.IntVar(&o.runs, "runs", 0, "runs of each case (default 3, and 1 for long and extra cases)")
 	flags.Float64Var(&o.scale, "scale", 1, "multiply every size by this, up to 4; targets are judged only at 1")
 	flags.IntVar(&o.concurrency, "concurrency", 512, "smsd's concurrency when it drains")
+	flags.IntVar(&o.window, "window", 0, "Kannel's window when it drains (default its best)")
 	flags.StringVar(&o.smsd, "smsd", "", "a built smsd `binary`, instead of building one")
 	flags.Func("env", "`NAME=VALUE` for the smsd processes that are timed, where {} stands for the case, database and command; may be repeated",
 		func(pair string) error {
@@ -68,8 +70,8 @@ func parseFlags(args []string) (o options, err error) {
 		return o, fmt.Errorf("unexpected %q; choose cases with -only", flags.Arg(0))
 	case !(o.scale > 0 && o.scale <= 4):
 		return o, errors.New("-scale must be above 0 and at most 4")
-	case o.runs < 0 || o.concurrency < 1:
-		return o, errors.New("-runs and -concurrency must be positive")
+	case o.runs < 0 || o.concurrency < 1 || o.window < 0:
+		return o, errors.New("-runs, -concurrency and -window must be positive")
 	}
 	for name := range strings.SplitSeq(*databases, ",") {
 		e := engine(name)
