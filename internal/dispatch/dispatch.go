@@ -51,14 +51,15 @@ type Dispatcher struct {
 	trouble   *logs.Trouble
 
 	// The rest belongs to the goroutine that called Run.
-	view       outbox.View
-	lease      lease
-	unrecorded []*send
-	inHand     int  // rows pulled and not yet recorded
-	recovering bool // the last turn failed
-	stopping   bool
-	stuck      error
-	commitLag  lag
+	view               outbox.View
+	lease              lease
+	unrecorded         []*send
+	inHand             int  // rows pulled and not yet recorded
+	recovering         bool // the last turn failed
+	stopping           bool
+	stuck              error
+	commitLag          lag
+	lastTurn, lastSend time.Duration // how long they took
 }
 
 // New takes an open provider for each one in the settings, by name.
@@ -95,7 +96,7 @@ func (d *Dispatcher) Run(ctx context.Context) error {
 // takeTurn records the answers that are in and pulls a row for each free
 // worker, all in one commit. Only then does it let the workers send.
 func (d *Dispatcher) takeTurn(ctx context.Context) error {
-	answered := d.gatherAnswers()
+	began, answered := time.Now(), d.gatherAnswers()
 	var pulled []*send
 	var beat *outbox.Daemon
 	err := d.store.Turn(context.WithoutCancel(ctx), &d.view, func(tx *outbox.Tx) {
@@ -107,7 +108,7 @@ func (d *Dispatcher) takeTurn(ctx context.Context) error {
 	if err != nil {
 		return d.keep(answered, pulled, err)
 	}
-	d.recovering = false
+	d.recovering, d.lastTurn = false, time.Since(began)
 	d.send(pulled)
 	d.release(answered)
 	d.renewed(beat)

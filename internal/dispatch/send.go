@@ -84,39 +84,3 @@ func (d *Dispatcher) request(s *send) provider.Request {
 	}
 	return request
 }
-
-func (d *Dispatcher) gatherAnswers() []*send {
-	for _, g := range d.gates {
-		g.haltsHeard = g.halts.Load()
-	}
-	for range len(d.answers) {
-		d.hear(<-d.answers)
-	}
-	answered := d.unrecorded
-	d.unrecorded = nil
-	return answered
-}
-
-func (d *Dispatcher) hear(s *send) {
-	d.unrecorded = append(d.unrecorded, s)
-	s.gate.free(s)
-	if s.Class == "" {
-		return
-	}
-	s.gate.hear(s)
-	d.stopping = d.stopping || d.Mode == Once
-	if d.Observe != nil {
-		d.Observe(s.gate.Name, s.Class, s.took)
-	}
-}
-
-// release lets go of sends whose outcomes are committed.
-func (d *Dispatcher) release(answered []*send) {
-	d.inHand -= len(answered)
-	for _, s := range answered {
-		if s.recorded.Finished() {
-			d.lease.finished[s.row.Campaign]++
-		}
-	}
-	d.released <- answered
-}

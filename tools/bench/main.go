@@ -50,7 +50,7 @@ func parseFlags(args []string) (o options, err error) {
 	flags.StringVar(&o.mysqld, "mysqld", os.Getenv("SMSD_TEST_MYSQLD"), "the MySQL server `program`, or another MariaDB; or set SMSD_TEST_MYSQLD")
 	flags.IntVar(&o.runs, "runs", 0, "runs of each case (default 3, and 1 for long and extra cases)")
 	flags.Float64Var(&o.scale, "scale", 1, "multiply every size by this, up to 4; targets are judged only at 1")
-	flags.IntVar(&o.concurrency, "concurrency", 512, "smsd's concurrency when it drains")
+	flags.IntVar(&o.concurrency, "concurrency", 1000, "smsd's concurrency when it drains")
 	flags.IntVar(&o.window, "window", 0, "Kannel's window when it drains (default its best)")
 	flags.StringVar(&o.smsd, "smsd", "", "a built smsd `binary`, instead of building one")
 	flags.Func("env", "`NAME=VALUE` for the smsd processes that are timed, where {} stands for the case, database and command; may be repeated",
