@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -34,9 +35,13 @@ func (t *trial) startCarrier(p protocol, b simulator.Behaviour) carrier {
 	return carrier{c, t, p}
 }
 
+func (o options) concurrencyOver(p protocol) int {
+	return cmp.Or(o.concurrency, map[protocol]int{overHTTP: 512, overSMPP: 1024}[p])
+}
+
 // provider points smsd at the carrier, with no limit on its rate.
 func (c carrier) provider() rig.Provider {
-	p := rig.Provider{Type: string(c.protocol), Rate: "unlimited", Concurrency: c.t.session.concurrency}
+	p := rig.Provider{Type: string(c.protocol), Rate: "unlimited", Concurrency: c.t.session.concurrencyOver(c.protocol)}
 	if c.protocol == overSMPP {
 		p.Address, p.SystemID, p.Password = c.SMPPAddress(), "bench", "bench"
 	} else {

@@ -37,14 +37,19 @@ func catalog() [][]benchCase {
 		// Last, because a server goes on writing the big fixtures out for a while.
 		{
 			{name: "scale/small", measure: smallQueue},
-			{name: "scale/campaigns", against: "scale/small", measure: manyCampaigns},
+			{name: "scale/campaigns-in-runs", against: "scale/small", measure: manyCampaigns(inRuns)},
+			{name: "scale/campaigns-in-rotation", against: "scale/small", measure: manyCampaigns(inRotation)},
+			{name: "scale/campaigns-at-random", against: "scale/small", measure: manyCampaigns(atRandom)},
 			{name: "scale/queue", against: "scale/small", once: true, measure: longQueue},
 			{name: "scale/opt-outs", against: "scale/small", measure: manyOptOuts},
 			{name: "scale/history", against: "scale/small", measure: longHistory},
+			{name: "scale/cap", against: "scale/small", once: true, measure: cappedDrain},
 		},
 		{
 			{name: "crowded/status", measure: crowdedStatus},
 			{name: "crowded/show", measure: crowdedShow},
+			{name: "crowded/commands", once: true, measure: crowdedCommands},
+			{name: "crowded/api", once: true, measure: crowdedAPI},
 			{name: "crowded/daemon", once: true, measure: crowdedDaemon},
 			{name: "crowded/idle", once: true, measure: idleDaemon},
 		},
@@ -71,6 +76,9 @@ func extras() []benchCase {
 	add("receipts-smpp", 30_000, smppReceipts)
 	add("insert", 50_000, plainInserts)
 	add("api-arrays", 50_000, apiArrays)
+	add("api-keys", 50_000, apiWithKeys)
+	add("api-while-sending", 50_000, apiWhileSending)
+	add("api-control", 50_000, apiControl)
 	add("redis", 50_000, redisIntake)
 	for _, g := range gateways {
 		add("provider-"+g.settings.Type, 20_000, g.measure)

@@ -24,7 +24,7 @@ var (
 
 // count is enough to leave most of the queue waiting when the window is full.
 func (w workload) count(t *trial) int {
-	return t.scaled(w.size, 3*max(w.window, t.session.concurrency, t.session.window, kannelSMPPWindow))
+	return t.scaled(w.size, 3*max(w.window, t.session.concurrencyOver(w.protocol), t.session.window, kannelSMPPWindow))
 }
 
 func (w workload) install(t *trial, s *site) (*smsd, carrier) {
@@ -36,8 +36,11 @@ func (w workload) install(t *trial, s *site) (*smsd, carrier) {
 
 // drain imports a list, and times it out of smsd just as it is timed out of Kannel.
 func (w workload) drain(t *trial, s *site) figure {
-	d, c := w.install(t, s)
-	l := s.newList(w.count(t))
+	return w.drainWith(w.install(t, s))
+}
+
+func (w workload) drainWith(d *smsd, c carrier) figure {
+	l := d.newList(w.count(d.t))
 	d.queue(l)
 	d.start()
 	rate := c.release(l, w.latency)

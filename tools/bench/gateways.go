@@ -56,7 +56,7 @@ func (g gateway) measure(t *trial, n int) {
 	go fasthttp.Serve(listener, a.serve) //nolint:errcheck // it ends when the listener closes
 
 	p := g.settings
-	p.URL, p.Rate, p.Concurrency = "http://"+listener.Addr().String(), "unlimited", t.session.concurrency
+	p.URL, p.Rate, p.Concurrency = "http://"+listener.Addr().String(), "unlimited", t.session.concurrencyOver(overHTTP)
 	d := t.install(t.newSite(), p)
 	l := d.newList(n)
 	arriving := l

@@ -16,36 +16,6 @@ import (
 	"smsd/tools/internal/rig"
 )
 
-// apiIntake is timed as Kannel's sendsms is: a message a request, while the carrier withholds its answers.
-func apiIntake(t *trial) {
-	d, c := httpDrain.install(t, t.newSite())
-	d.listen()
-	d.start()
-	l := d.newList(httpDrain.count(t))
-	rate := t.load("intake", d.config.Server.Listen, connections, l.count, func(n int, req *fasthttp.Request) {
-		postMessages(req, submission(n))
-	})
-	t.report(rate.over("intake").aim(atLeast(1.5)))
-	c.Set(simulator.Behaviour{})
-	d.finish(c, l)
-}
-
-func apiArrays(t *trial, n int) {
-	const arraySize, clients = 100, 4
-	d, c := httpDrain.install(t, t.newSite())
-	d.listen()
-	d.start()
-	l := d.newList(n - n%arraySize)
-	arrays := slices.Collect(slices.Chunk(submissions(l), arraySize))
-	rate := t.load("intake", d.config.Server.Listen, clients, len(arrays), func(i int, req *fasthttp.Request) {
-		postMessages(req, jsonArray(arrays[i]))
-	})
-	rate.value, rate.cpu = rate.value*arraySize, rate.cpu.per(arraySize)
-	t.report(rate)
-	c.Set(simulator.Behaviour{})
-	d.finish(c, l)
-}
-
 // receiptIntake posts a receipt, with the provider's id alone, for each message
 // of a drain, over as many connections as the drain had.
 func receiptIntake(t *trial) {
@@ -58,7 +28,7 @@ func receiptIntake(t *trial) {
 	c.awaitAll(l)
 	t.await(func() bool { return d.countRows("sms") == 0 })
 	arrivals := c.Arrivals()
-	rate := t.load("receipts", d.config.Server.Listen, t.session.concurrency, len(arrivals), func(i int, req *fasthttp.Request) {
+	rate := t.load("receipts", d.config.Server.Listen, t.session.concurrencyOver(overHTTP), len(arrivals), func(i int, req *fasthttp.Request) {
 		postJSON(req, "/callbacks/http/"+token, `{"id":"`+arrivals[i].ProviderID+`","status":"delivered"}`)
 	})
 	t.report(rate.over("drain").aim(atLeast(1)))
@@ -80,22 +50,24 @@ func smppReceipts(t *trial, n int) {
 	expect("messages delivered", d.counts()[sms.Delivered], n)
 }
 
-// insert adds rows as an application would, dealt out among so many campaigns.
-func insert(db *sql.DB, l list, campaigns int) {
+// insert adds rows as an application would.
+func insert(db *sql.DB, l list, campaignOf func(person int) int) {
 	for people := range slices.Chunk(slices.Collect(l.people()), 250) {
 		var values []any
 		for _, n := range people {
-			values = append(values, rig.Phone(n), l.text(n), "shop-"+strconv.Itoa(n%campaigns))
+			values = append(values, rig.Phone(n), l.text(n), "shop-"+strconv.Itoa(campaignOf(n)))
 		}
 		get(db.Exec(`INSERT INTO sms (phone, content, campaign) VALUES (?, ?, ?)`+strings.Repeat(`, (?, ?, ?)`, len(people)-1), values...))
 	}
 }
 
+func oneCampaign(int) int { return 0 }
+
 // plainInserts leaves the daemon to check the rows as well as send them.
 func plainInserts(t *trial, n int) {
 	d, c := t.prompt(overHTTP)
 	l := d.newList(n)
-	insert(d.connect(), l, 1)
+	insert(d.connect(), l, oneCampaign)
 	t.report(d.send(c, l))
 }
 

@@ -13,7 +13,7 @@ import (
 func insertLatency(t *trial) {
 	d, c := t.prompt(overHTTP)
 	db := d.connect()
-	d.latency(c, func(n int) { insert(db, list{n, 1, rig.Text}, 1) })
+	d.latency(c, func(n int) { insert(db, list{n, 1, rig.Text}, oneCampaign) })
 }
 
 func postLatency(t *trial) {

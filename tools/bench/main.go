@@ -50,7 +50,7 @@ func parseFlags(args []string) (o options, err error) {
 	flags.StringVar(&o.mysqld, "mysqld", os.Getenv("SMSD_TEST_MYSQLD"), "the MySQL server `program`, or another MariaDB; or set SMSD_TEST_MYSQLD")
 	flags.IntVar(&o.runs, "runs", 0, "runs of each case (default 3, and 1 for long and extra cases)")
 	flags.Float64Var(&o.scale, "scale", 1, "multiply every size by this, up to 4; targets are judged only at 1")
-	flags.IntVar(&o.concurrency, "concurrency", 1000, "smsd's concurrency when it drains")
+	flags.IntVar(&o.concurrency, "concurrency", 0, "smsd's concurrency when it drains (default 512 over HTTP, 1024 over SMPP)")
 	flags.IntVar(&o.window, "window", 0, "Kannel's window when it drains (default its best)")
 	flags.StringVar(&o.smsd, "smsd", "", "a built smsd `binary`, instead of building one")
 	flags.Func("env", "`NAME=VALUE` for the smsd processes that are timed, where {} stands for the case, database and command; may be repeated",
@@ -70,7 +70,7 @@ func parseFlags(args []string) (o options, err error) {
 		return o, fmt.Errorf("unexpected %q; choose cases with -only", flags.Arg(0))
 	case !(o.scale > 0 && o.scale <= 4):
 		return o, errors.New("-scale must be above 0 and at most 4")
-	case o.runs < 0 || o.concurrency < 1 || o.window < 0:
+	case o.runs < 0 || o.concurrency < 0 || o.window < 0:
 		return o, errors.New("-runs, -concurrency and -window must be positive")
 	}
 	for name := range strings.SplitSeq(*databases, ",") {

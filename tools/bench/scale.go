@@ -3,6 +3,8 @@ package main
 import (
 	"bytes"
 	"fmt"
+	"math/rand/v2"
+	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -26,14 +28,53 @@ func longHistory(t *trial) { t.reportAgainstSmall(httpDrain.drain(t, t.crowdedSi
 
 func manyOptOuts(t *trial) { t.reportAgainstSmall(httpDrain.drain(t, t.optedOutSite())) }
 
-func manyCampaigns(t *trial) {
-	d, c := httpDrain.install(t, t.newSite())
-	l := d.newList(httpDrain.count(t))
-	insert(d.connect(), l, t.scaled(1000, 10))
-	d.start()
-	t.await(func() bool { return d.countRows(`sms WHERE lane = 0`) == 0 }) // checked, as imported rows are
-	t.reportAgainstSmall(c.release(l, 0))
-	d.finish(c, l)
+// A mix says which of so many campaigns the nth of a list's people is in.
+type mix func(n, people, campaigns int) int
+
+func inRuns(n, people, campaigns int) int { return n * campaigns / people }
+func inRotation(n, _, campaigns int) int  { return n % campaigns }
+func atRandom(n, _, campaigns int) int {
+	return rand.New(rand.NewPCG(1, uint64(n))).IntN(campaigns)
+}
+
+func manyCampaigns(mixed mix) func(*trial) {
+	return func(t *trial) {
+		d, c := httpDrain.install(t, t.newSite())
+		l := d.newList(httpDrain.count(t))
+		insert(d.connect(), l, func(n int) int { return mixed(n, l.count, t.scaled(1000, 10)) })
+		d.start()
+		t.await(func() bool { return d.countRows(`sms WHERE lane = 0`) == 0 }) // checked, as imported rows are
+		t.report(duration("status", d.timed("status").took()))
+		t.reportAgainstSmall(c.release(l, 0))
+		d.finish(c, l)
+	}
+}
+
+// cappedDrain has each recipient looked up in a history that is all within the cap's period.
+func cappedDrain(t *trial) {
+	d, c := httpDrain.install(t, t.crowdedSite())
+	d.config.Messages.Cap = "3/24h"
+	t.report(httpDrain.drainWith(d, c).over("drain"))
+}
+
+// crowdedCommands each concern a few messages among the many.
+func crowdedCommands(t *trial) {
+	const few = 100
+	d := t.install(t.crowdedSite())
+	l := d.newList(few)
+	t.report(duration("import", d.timedImport(t.writeCSV(l.messages()), few, "--campaign", "few").took()))
+	for _, command := range [][]string{
+		{"show", "7"},
+		{"cancel", "few"},
+		{"export", "--campaign", "few"},
+		{"export", "--state", "failed"},
+		{"retry", "--state", "cancelled", "--campaign", "few"},
+		{"forget", rig.Phone(l.first)},
+		{"purge", "--before", "720h"},
+	} {
+		t.report(duration(strings.Join(command[:min(2, len(command))], " "), d.timed(command...).took()))
+	}
+	expect("messages cancelled at last", int(gjson.GetBytes(d.run("cancel", "few", "--json"), "cancelled").Int()), few-1)
 }
 
 func crowdedStatus(t *trial) {

@@ -104,7 +104,8 @@ func (s *session) describe(out io.Writer, backends []*backend, took time.Duratio
 		versions = append(versions, string(b.engine)+" "+b.version)
 	}
 	fmt.Fprintf(out, "- Versions: %s\n", strings.Join(versions, ", "))
-	fmt.Fprintf(out, "- Run: %s, scale %g, concurrency %d, in %s\n\n", time.Now().Format(time.DateOnly), s.scale, s.concurrency, took.Round(time.Second))
+	fmt.Fprintf(out, "- Run: %s, scale %g, concurrency %d over HTTP and %d over SMPP, in %s\n\n",
+		time.Now().Format(time.DateOnly), s.scale, s.concurrencyOver(overHTTP), s.concurrencyOver(overSMPP), took.Round(time.Second))
 }
 
 func inFile(path, pattern string) string {
