@@ -25,6 +25,7 @@ func (d *Dispatcher) chores() []chore {
 		{"check new rows", 70 * time.Millisecond, d.intake},
 		{"clear cancelled and expired rows", time.Second, tidier.tidy},
 		{"match early receipts", 500 * time.Millisecond, d.store.MatchParked},
+		{"read recent recipients", time.Second, d.learnRecipients},
 		{"announce finished campaigns", time.Second, d.store.AnnounceFinished},
 		{"clear abandoned imports", outbox.ImportLease, d.store.ClearAbandoned},
 		{"drop old records", 5 * time.Minute, d.dropOld},
@@ -52,6 +53,14 @@ func (d *Dispatcher) intake(ctx context.Context) error {
 		return err
 	}
 	return d.store.Intake(ctx, d.config.Checker())
+}
+
+func (d *Dispatcher) learnRecipients(ctx context.Context) error {
+	limit := d.config.Messages.Cap
+	if limit.Unlimited() {
+		return nil
+	}
+	return d.store.LearnRecipients(ctx, &d.texted, sms.InstantOf(d.store.Now().Add(-limit.Per)))
 }
 
 func (d *Dispatcher) dropOld(ctx context.Context) error {

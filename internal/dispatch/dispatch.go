@@ -47,7 +47,8 @@ type Dispatcher struct {
 	workers   workers
 	answers   chan *send
 	released  chan []*send
-	rechecked sync.Map // lanes checked against these settings
+	rechecked sync.Map          // lanes checked against these settings
+	texted    outbox.Recipients // within the period of the cap
 	trouble   *logs.Trouble
 
 	// The rest belongs to the goroutine that called Run.

@@ -53,7 +53,7 @@ func (d *Dispatcher) recipients(tx *outbox.Tx, campaign *sms.Campaign, rows []*o
 		return r
 	}
 	r.sent = map[sms.Phone][]sms.Instant{}
-	for _, recent := range tx.RecentSends(rows, tx.Now.Add(-r.limit.Per)) {
+	for _, recent := range tx.RecentSends(rows, tx.Now.Add(-r.limit.Per), &d.texted) {
 		switch {
 		case slices.Contains(exempt, recent.Campaign):
 		case recent.At == 0:

@@ -110,24 +110,3 @@ func (tx *Tx) stillThere(rows []*Row) []*Row {
 		return gone
 	})
 }
-
-// RecentSend is a message that reached, or may have reached, a recipient.
-type RecentSend struct {
-	Phone    sms.Phone
-	Campaign string
-	At       sms.Instant // zero while it is in flight
-}
-
-// RecentSends lists all that is in flight, and what the rows' recipients have been sent since the given time.
-func (tx *Tx) RecentSends(rows []*Row, since sms.Instant) []RecentSend {
-	phones := in(distinct(rows, func(r *Row) sms.Phone { return r.Phone }))
-	fields := func(s *RecentSend) []any { return []any{&s.Phone, &s.Campaign, &s.At} }
-	return slices.Concat(
-		collect(tx.rows(`SELECT phone, campaign, 0 FROM sms FORCE INDEX (PRIMARY) WHERE id IN (?)`, in(tx.flights().ids())), fields),
-		collect(tx.rows(`SELECT phone, campaign, finished_ms FROM `+byPhone+` AND s.closed_ms > ? AND finished_ms > ?
-			AND state IN ('sent', 'delivered', 'undelivered', 'unknown')`, phones, since, since), fields),
-	)
-}
-
-// byPhone finds history by a list of phones, shelf by shelf.
-const byPhone = `sms_shelf s STRAIGHT_JOIN sms_log l FORCE INDEX (sms_log_phone) ON l.shelf = s.id WHERE l.phone IN (?)`

@@ -2,7 +2,6 @@ package outbox
 
 import (
 	"cmp"
-	"hash/maphash"
 	"maps"
 	"slices"
 
@@ -18,8 +17,8 @@ type directory map[int64]*listing
 
 // listing is one closed shelf.
 type listing struct {
-	slots   []slot         // by hash
-	present [1 << 13]uint8 // a bit for each hash's low 16, which rules most ids out without a search
+	sieve        // rules most ids out without a search
+	slots []slot // by hash
 }
 
 // slot is an entry, with its provider id hashed.
@@ -28,20 +27,16 @@ type slot struct {
 	key  sms.Key
 }
 
-var slotSeed = maphash.MakeSeed()
-
-func hashID(providerID string) uint64 { return maphash.String(slotSeed, providerID) }
-
 func (d directory) seek(tx *Tx, ids []string, oldest, newest int64) (found []entry) {
-	hashes := mapSlice(ids, hashID)
+	grains := mapSlice(ids, grainOf)
 	for shelf := oldest; shelf <= newest; shelf++ {
 		if d[shelf] == nil {
 			maps.DeleteFunc(d, func(old int64, _ *listing) bool { return old < tx.openShelf()-recentShelves })
 			d[shelf] = tx.listShelf(shelf)
 		}
 		l := d[shelf]
-		for i, hash := range hashes {
-			for _, s := range l.find(hash) {
+		for i := range grains {
+			for _, s := range l.find(&grains[i]) {
 				found = append(found, entry{ids[i], s.key})
 			}
 		}
@@ -55,22 +50,22 @@ func (q *session) listShelf(shelf int64) *listing {
 	q.rows(`SELECT provider_id, id, nonce FROM sms_log FORCE INDEX (sms_log_provider_id) WHERE shelf = ? AND provider_id > ''
 		UNION ALL SELECT provider_id, id, nonce FROM sms_part WHERE shelf = ?`, shelf, shelf).
 		each(entryFields(&e), func() {
-			hash := hashID(e.providerID)
-			l.slots = append(l.slots, slot{hash, e.key})
-			l.present[uint16(hash)/8] |= 1 << (hash % 8)
+			g := grainOf(e.providerID)
+			l.add(g)
+			l.slots = append(l.slots, slot{g.hash, e.key})
 		})
 	l.slots = slices.Clone(l.slots) // without append's spare room
 	slices.SortFunc(l.slots, func(a, b slot) int { return cmp.Compare(a.hash, b.hash) })
 	return l
 }
 
-func (l *listing) find(hash uint64) []slot {
-	if l.present[uint16(hash)/8]&(1<<(hash%8)) == 0 {
+func (l *listing) find(g *grain) []slot {
+	if !l.mayHold(g) {
 		return nil
 	}
-	first, _ := slices.BinarySearchFunc(l.slots, hash, func(s slot, hash uint64) int { return cmp.Compare(s.hash, hash) })
+	first, _ := slices.BinarySearchFunc(l.slots, g.hash, func(s slot, hash uint64) int { return cmp.Compare(s.hash, hash) })
 	end := first
-	for end < len(l.slots) && l.slots[end].hash == hash {
+	for end < len(l.slots) && l.slots[end].hash == g.hash {
 		end++
 	}
 	return l.slots[first:end]

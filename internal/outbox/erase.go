@@ -66,7 +66,7 @@ func inSteps[T any](ctx context.Context, s *Store, items []T, work func(*Tx, []T
 func (s *Store) EraseTexts(ctx context.Context, campaign string) error {
 	var ids []int64
 	err := s.read(ctx, func(q *session) {
-		ids = column[int64](q.rows(`SELECT id FROM sms_log WHERE campaign = ? AND content <> ''`, campaign))
+		ids = q.loggedIDs(Filter{Campaign: campaign}, ` AND content <> ''`)
 	})
 	if err != nil {
 		return err
@@ -98,7 +98,7 @@ func (s *Store) Forget(ctx context.Context, phone sms.Phone) (done Forgotten, er
 		if len(tx.waiting(`sms WHERE id IN (?)`, in(ids))) > 0 {
 			tx.fail(callerError{ErrInFlight})
 		}
-		keys := collect(tx.rows(`SELECT l.id, nonce FROM `+byPhone, in([]sms.Phone{phone})), keyFields)
+		keys := collect(tx.rows(`SELECT l.id, nonce FROM `+byPhone, encode([]sms.Phone{phone})), keyFields)
 		tx.unlog(keys)
 		done = Forgotten{len(keys), tx.matched(`DELETE FROM sms_reply WHERE phone = ?`, phone)}
 		tx.exec(`DELETE FROM sms_event WHERE phone = ?`, phone)

@@ -29,7 +29,7 @@ type flights struct {
 	changed map[*claim]bool
 }
 
-// flights is read once in a transaction, and kept between a daemon's turns while nobody else writes.
+// flights is read once in a transaction, and kept for the next while no other process writes.
 func (q *session) flights() *flights {
 	if q.inFlight != nil {
 		return q.inFlight

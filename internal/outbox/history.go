@@ -32,6 +32,15 @@ func (f Filter) clause(campaignColumn string) (sql string, args []any) {
 	return sql, args
 }
 
+// span bounds the ids of the finished messages that match.
+func (f Filter) span(q *session) span {
+	if f.Campaign == "" && f.State == "" {
+		return allIDs
+	}
+	where, args := Filter{Campaign: f.Campaign, State: f.State}.clause("campaign")
+	return q.spanOf(where, args...)
+}
+
 // Each visits every message that matches, as of one moment: the finished ones
 // by id, then the waiting ones. It stops at visit's first error.
 func (s *Store) Each(ctx context.Context, f Filter, visit func(*Row) error) error {
@@ -62,15 +71,24 @@ func (q *session) pageLog(f Filter, visit func([]*Row)) {
 		visit(q.logged(`sms_log l WHERE TRUE`+where, args...))
 		return
 	}
-	for after := (sms.Key{ID: -1 << 62}); ; {
-		rows := q.logged(`sms_log l FORCE INDEX (PRIMARY) WHERE id >= ? AND (id > ? OR nonce > ?)`+where+` ORDER BY id, nonce LIMIT ?`,
-			slices.Concat([]any{after.ID, after.ID, after.Nonce}, args, []any{step})...)
+	ids := f.span(q)
+	for after := (sms.Key{ID: ids.first, Nonce: -1}); ; {
+		rows := q.logged(`sms_log l FORCE INDEX (PRIMARY) WHERE id BETWEEN ? AND ? AND (id > ? OR nonce > ?)`+where+` ORDER BY id, nonce LIMIT ?`,
+			slices.Concat([]any{after.ID, ids.last, after.ID, after.Nonce}, args, []any{step})...)
 		if len(rows) == 0 {
 			return
 		}
 		after = rows[len(rows)-1].Key
 		visit(rows)
 	}
+}
+
+// loggedIDs lists, in order, the finished messages that match a filter and a further condition.
+func (q *session) loggedIDs(f Filter, condition string) []int64 {
+	where, args := f.clause("campaign")
+	ids := f.span(q)
+	return slices.Compact(column[int64](q.rows(`SELECT id FROM sms_log FORCE INDEX (PRIMARY) WHERE id BETWEEN ? AND ?`+where+condition+` ORDER BY id`,
+		append([]any{ids.first, ids.last}, args...)...)))
 }
 
 func (q *session) pageQueue(f Filter, visit func([]*Row)) {
@@ -81,11 +99,22 @@ func (q *session) pageQueue(f Filter, visit func([]*Row)) {
 			return
 		}
 	}
-	where, args := f.clause(uncheckedCampaign)
-	for ids := range slices.Chunk(column[int64](q.rows(`SELECT id FROM sms FORCE INDEX (PRIMARY) WHERE TRUE`+where+` ORDER BY id`, args...)), step) {
+	for ids := range slices.Chunk(q.waitingIDs(f), step) {
 		rows := q.waiting(`sms FORCE INDEX (PRIMARY) WHERE id IN (?) ORDER BY id`, in(ids))
 		visit(slices.DeleteFunc(rows, func(row *Row) bool { return state != "" && row.State != state }))
 	}
+}
+
+func (q *session) waitingIDs(f Filter) []int64 {
+	from := `sms FORCE INDEX (PRIMARY) WHERE TRUE`
+	where, args := f.clause(uncheckedCampaign)
+	if f.Campaign != "" && len(f.IDs) == 0 {
+		lanes := append(column[int64](q.rows(`SELECT id FROM sms_lane WHERE campaign = ?`, f.Campaign)), 0)
+		from, args = `sms FORCE INDEX (sms_order) WHERE lane IN (?)`, append([]any{in(lanes)}, args...)
+	}
+	ids := column[int64](q.rows(`SELECT id FROM `+from+where, args...))
+	slices.Sort(ids)
+	return ids
 }
 
 // presenter makes rows fit to show: texts of redacted campaigns are left out.
@@ -108,7 +137,7 @@ func (s *Store) ByPhone(ctx context.Context, phone sms.Phone) (rows []*Row, err 
 	err = s.snapshot(ctx, func(q *session) {
 		waiting := column[int64](q.rows(`SELECT id FROM sms WHERE phone = ?`, phone))
 		rows = mapSlice(slices.Concat(
-			q.logged(byPhone, in([]sms.Phone{phone})),
+			q.logged(byPhone, encode([]sms.Phone{phone})),
 			q.waiting(`sms WHERE id IN (?)`, in(waiting)),
 		), q.presenter())
 	})

@@ -91,3 +91,20 @@ func TestForget(t *testing.T) {
 		equal(t, "still opted out", must(b.OptedOut(t.Context(), []sms.Phone{phone(0)}))(t)[phone(0)], true)
 	})
 }
+
+func TestAFilterFindsMessagesAmongOthers(t *testing.T) {
+	eachBox(t, func(t *testing.T, b *box) {
+		ids := b.queue(5)
+		rows := b.claim(5)
+		for _, i := range []int{3, 1} {
+			b.finish(rows[i:i+1], sms.Failed)
+			b.finish(rows[i-1:i], sms.Sent)
+		}
+		b.receive(sms.Receipt{Key: rows[2].Key, State: sms.Undelivered})
+		b.exec(`INSERT INTO sms (phone, content, campaign) VALUES ('+12025550143', 'unchecked', 'c'), ('+12025550143', 'another', 'd')`)
+		sameIDs(t, idsOf(b.all(outbox.Filter{State: sms.Failed})), []int64{ids[1], ids[3]})
+		sameIDs(t, idsOf(b.all(outbox.Filter{State: sms.Undelivered, Campaign: "c"})), ids[2:3])
+		sameIDs(t, idsOf(b.all(outbox.Filter{State: sms.Expired})), nil)
+		equal(t, "in the campaign", len(b.all(outbox.Filter{Campaign: "c"})), 6)
+	})
+}

@@ -26,6 +26,7 @@ type Import struct {
 	campaign string
 	epoch    sms.Instant
 	began    sms.Instant
+	firstID  int64
 }
 
 // Imported is a checked row of a file.
@@ -44,8 +45,7 @@ func (s *Store) BeginImport(ctx context.Context, campaign string) (*Import, erro
 		}
 		i.id, i.began = tx.turn, tx.Now
 		tx.rows(`SELECT cancelled_ms FROM sms_campaign WHERE name = ?`, campaign).into(&i.epoch)
-		tx.exec(`INSERT INTO sms_import (id, state, began_ms, lease_ms, first_id) VALUES (?, 'loading', ?, ?, ?)`,
-			i.id, tx.Now, tx.Now.Add(ImportLease), tx.lastID())
+		tx.exec(`INSERT INTO sms_import (id, state, began_ms, lease_ms) VALUES (?, 'loading', ?, ?)`, i.id, tx.Now, tx.Now.Add(ImportLease))
 	})
 	return i, err
 }
@@ -72,12 +72,16 @@ func (i *Import) Add(ctx context.Context, messages []Imported) error {
 		row.Import, row.Epoch, row.fingerprint = i.id, int64(i.epoch), messages[n].Fingerprint
 		packed = binary.LittleEndian.AppendUint64(packed, uint64(row.fingerprint))
 	}
-	return i.store.write(ctx, func(tx *Tx) {
+	err := i.store.write(ctx, func(tx *Tx) {
 		i.renew(tx)
 		tx.known = map[string]*sms.Campaign{i.campaign: {Name: i.campaign}} // so that a failed import creates none
-		tx.hidden, tx.added = true, rows
+		tx.hidden, tx.added, tx.wantIDs = true, rows, i.firstID == 0
 		tx.exec(`INSERT INTO sms_fingerprint (import_id, turn, packed) VALUES (?, ?, ?)`, i.id, tx.turn, packed)
 	})
+	if i.firstID == 0 && len(rows) > 0 {
+		i.firstID = rows[0].Key.ID
+	}
+	return err
 }
 
 // Commit applies change to the campaign and makes every row visible, in one step.
@@ -88,7 +92,7 @@ func (i *Import) Commit(ctx context.Context, change func(*sms.Campaign)) error {
 		if campaign.Cancelled != i.epoch {
 			tx.fail(callerError{errImportCancelled})
 		}
-		tx.exec(`UPDATE sms_import SET state = 'ready', last_id = ? WHERE id = ?`, tx.lastID(), i.id)
+		tx.exec(`UPDATE sms_import SET state = 'ready', first_id = ?, last_id = ? WHERE id = ?`, i.firstID, tx.lastID(), i.id)
 		tx.exec(`UPDATE sms_lane SET hidden = 0, turn = ?, expires_ms = LEAST(expires_ms, ?) WHERE import_id = ?`,
 			tx.turn, campaign.Deadline(0, i.began), i.id)
 		for _, lane := range i.lanes(tx.session) {
@@ -161,9 +165,14 @@ const stillCounts = `(began_ms > ? OR EXISTS (SELECT 1 FROM sms_lane l WHERE l.i
 // that are unfinished or began within window, less any cancelled, expired or failed.
 func (s *Store) Fingerprints(ctx context.Context, window time.Duration, count func(fingerprint int64, change int)) error {
 	return s.snapshot(ctx, func(q *session) {
-		type span struct{ id, first, last int64 }
+		const uncounted = ` AND state IN ('cancelled', 'expired', 'failed')`
+		type stored struct {
+			id  int64
+			ids span
+		}
+		anyUncounted := q.spanOf(uncounted)
 		for _, i := range collect(q.rows(`SELECT id, first_id, last_id FROM sms_import WHERE state = 'ready' AND `+stillCounts,
-			s.Now().Add(-window).UnixMilli()), func(i *span) []any { return []any{&i.id, &i.first, &i.last} }) {
+			s.Now().Add(-window).UnixMilli()), func(i *stored) []any { return []any{&i.id, &i.ids.first, &i.ids.last} }) {
 			var packed []byte
 			q.rows(`SELECT packed FROM sms_fingerprint WHERE import_id = ?`, i.id).each([]any{&packed}, func() {
 				for at := 0; at+8 <= len(packed); at += 8 {
@@ -171,8 +180,8 @@ func (s *Store) Fingerprints(ctx context.Context, window time.Duration, count fu
 				}
 			})
 			var fingerprint int64
-			q.rows(`SELECT fingerprint FROM sms_log FORCE INDEX (PRIMARY) WHERE id > ? AND id <= ? AND import_id = ?
-				AND state IN ('cancelled', 'expired', 'failed')`, i.first, i.last, i.id).
+			ids := i.ids.within(anyUncounted)
+			q.rows(`SELECT fingerprint FROM sms_log FORCE INDEX (PRIMARY) WHERE id BETWEEN ? AND ? AND import_id = ?`+uncounted, ids.first, ids.last, i.id).
 				each([]any{&fingerprint}, func() { count(fingerprint, -1) })
 		}
 	})

@@ -97,9 +97,22 @@ func (tx *Tx) fillLanes(rows []*Row) {
 	filled := slices.Collect(maps.Values(lanes))
 	fill.write(tx.session, filled)
 	if !tx.hidden {
+		tx.nameHeads(filled)
 		tx.markRunning(distinct(filled, func(l *sms.Lane) string { return l.Campaign })...)
 	}
 	tx.view.markStale()
+}
+
+// nameHeads gives ids to the heads that are new rows whose ids have not come back yet. Lanes whose heads fall due together go by id.
+func (tx *Tx) nameHeads(lanes []*sms.Lane) {
+	var ids []int64
+	for _, lane := range lanes {
+		if lane.Head.ID == 0 {
+			ids = append(ids, lane.ID)
+		}
+	}
+	tx.exec(`UPDATE sms_lane SET head_id = (SELECT COALESCE(MIN(sms.id), 0) FROM sms FORCE INDEX (sms_order)
+		WHERE lane = sms_lane.id AND urgency = 0 AND due_ms = head_due) WHERE id IN (?) AND head_id = 0`, in(ids))
 }
 
 // fromHead selects a lane's rows in order. Starting at the head spares InnoDB

@@ -163,3 +163,16 @@ func TestAReceiptLeavesAnotherMessageWithTheSameIDAlone(t *testing.T) {
 		b.expect(counts{sms.Delivered: 1, sms.Sent: 1})
 	})
 }
+
+func TestAnyTextCanBeAProviderID(t *testing.T) {
+	eachBox(t, func(_ *testing.T, b *box) {
+		ids := []string{`a'b"c\`, "<é>&😀\u2028", "?; DELETE FROM sms_log; --", "007", "7", "Case", "case"}
+		for _, id := range ids {
+			b.sendAs(id)
+		}
+		for i, id := range ids {
+			b.receive(sms.Receipt{ProviderID: id, State: sms.Delivered})
+			b.expect(counts{sms.Delivered: int64(i + 1), sms.Sent: int64(len(ids) - i - 1)})
+		}
+	})
+}

@@ -19,9 +19,8 @@ type Retried struct {
 func (s *Store) Retry(ctx context.Context, f Filter, checker sms.Checker, providers []string) (done Retried, err error) {
 	// The ids are fixed first, so that a message which fails again at once is not retried twice.
 	var ids []int64
-	where, args := f.clause("campaign")
 	err = s.read(ctx, func(q *session) {
-		ids = slices.Compact(column[int64](q.rows(`SELECT id FROM sms_log FORCE INDEX (PRIMARY) WHERE TRUE`+where+` ORDER BY id`, args...)))
+		ids = q.loggedIDs(f, "")
 	})
 	for chunk := range slices.Chunk(ids, step) {
 		if err != nil {

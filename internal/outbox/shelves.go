@@ -30,12 +30,19 @@ func (tx *Tx) shelve(extra []entry) {
 }
 
 // seek finds the entries for provider ids on a span of shelves.
-func (tx *Tx) seek(ids []string, oldest, newest int64) (found []entry) {
+func (tx *Tx) seek(ids []string, oldest, newest int64) []entry {
 	if open := tx.openShelf(); newest < open && oldest >= open-recentShelves {
 		return tx.store.writer.directory.seek(tx, ids, oldest, newest)
 	}
-	const sought = ` e.shelf = s.id WHERE s.id BETWEEN ? AND ? AND e.provider_id IN (?)`
-	return collect(tx.rows(`SELECT e.provider_id, e.id, e.nonce FROM sms_shelf s STRAIGHT_JOIN sms_log e FORCE INDEX (sms_log_provider_id) ON`+sought+`
-		UNION ALL SELECT e.provider_id, e.id, e.nonce FROM sms_shelf s STRAIGHT_JOIN sms_part e ON`+sought,
-		oldest, newest, in(ids), oldest, newest, in(ids)), entryFields)
+	const sought = `SELECT e.provider_id, e.id, e.nonce FROM ` + onEachShelf
+	const found = ` ON e.shelf = s.id AND e.provider_id = texts.value WHERE s.id BETWEEN ? AND ?`
+	list := encode(ids)
+	return collect(tx.rows(sought+`sms_log e FORCE INDEX (sms_log_provider_id)`+found+` UNION ALL `+sought+`sms_part e`+found,
+		list, oldest, newest, list, oldest, newest), entryFields)
 }
+
+// texts makes a table of a JSON list of them.
+const texts = `JSON_TABLE(?, '$[*]' COLUMNS (value VARCHAR(128) CHARACTER SET utf8mb4 COLLATE utf8mb4_bin PATH '$')) texts`
+
+// onEachShelf pairs texts with shelves, for one look-up each. With "IN", MySQL would read every shelf whole.
+const onEachShelf = texts + ` STRAIGHT_JOIN sms_shelf s STRAIGHT_JOIN `

@@ -88,6 +88,8 @@ var (
 		"START TRANSACTION", "BEGIN IMMEDIATE",
 		deleteByIDs, "DELETE FROM sms WHERE id IN (SELECT value FROM json_each(?))",
 		byIDs, "(SELECT value FROM json_each(?)) ids CROSS JOIN sms ON sms.id = ids.value",
+		texts, "json_each(?) texts",
+		byPlaces, "(SELECT value ->> 's' AS shelf, value ->> 'p' AS phone FROM json_each(?)) places",
 		"INSERT INTO", "INSERT OR FAIL INTO", // we roll back whole transactions, so no statement needs a journal
 		"INSERT IGNORE", "INSERT OR IGNORE",
 		"ON DUPLICATE KEY UPDATE", "ON CONFLICT DO UPDATE SET",

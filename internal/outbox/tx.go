@@ -20,7 +20,7 @@ type Tx struct {
 	added, requeued, finished []*Row
 	wantIDs                   bool // of added rows
 	hidden                    bool // added rows belong to an import that is not ready
-	counted                   map[totalKey]Total
+	counted                   map[totalKey]*Total
 	events                    []event
 	known                     map[string]*sms.Campaign
 	advanced                  map[int64]*sms.Lane // heads moved by a pull
@@ -30,7 +30,7 @@ type Tx struct {
 func newTx(q *session) *Tx {
 	return &Tx{
 		session:  q,
-		counted:  map[totalKey]Total{},
+		counted:  map[totalKey]*Total{},
 		advanced: map[int64]*sms.Lane{},
 		thinned:  map[int64]bool{},
 	}
@@ -40,7 +40,7 @@ func newTx(q *session) *Tx {
 // Any Cost it carries was spent on a send that may have gone out.
 func (tx *Tx) Requeue(row *Row) {
 	if row.Cost != 0 {
-		tx.count(totalKey{row.Campaign, sms.Unknown, row.Reason}, Total{Cost: row.Cost})
+		tx.total(totalKey{row.Campaign, sms.Unknown, row.Reason}).Cost += row.Cost
 	}
 	row.State = sms.Queued
 	tx.requeued = append(tx.requeued, row)
@@ -78,6 +78,9 @@ func (tx *Tx) flush() {
 func (tx *Tx) writeAdded() {
 	insert := insertRows
 	if tx.wantIDs {
+		for _, row := range tx.added {
+			row.Key.ID = 0 // a transaction that was rolled back may have given it one
+		}
 		insert.after = tx.readIDs
 	}
 	insert.write(tx.session, tx.placed(tx.added))

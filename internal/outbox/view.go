@@ -12,9 +12,8 @@ type View struct {
 	sms.Board
 	Providers map[string]Booking
 
-	inFlight *flights // as of the last Turn, if nothing was read since
-	turn     int64
-	stale    bool
+	turn  int64
+	stale bool
 }
 
 // Booking is what all daemons know about a provider.
@@ -63,7 +62,7 @@ func (v *View) load(q *session, turn int64) {
 	q.rows(`SELECT name, slot_ns, slot_segments, accepted_ms, failed_ms FROM sms_provider`).
 		later([]any{&name, &b.Slot, &b.Segments, &b.Accepted, &b.Failed}, func() { v.Providers[name] = b })
 	v.Holds = q.holds() // which syncs
-	v.turn, v.stale, v.inFlight = turn, false, nil
+	v.turn, v.stale = turn, false
 }
 
 // Turn runs work in a write transaction throughout which the view is exact. It
@@ -77,14 +76,11 @@ func (s *Store) Turn(ctx context.Context, v *View, work func(*Tx)) error {
 		}
 		tx.view, started = v, true
 		v.stale = v.Lanes == nil || v.turn != tx.turn-1
-		if !v.stale {
-			tx.inFlight = v.inFlight
-		}
 		tx.Sync()
 		if tx.err == nil {
 			work(tx)
 			tx.Sync()
-			v.turn, v.inFlight = tx.turn, tx.inFlight
+			v.turn = tx.turn
 		}
 	})
 	if err != nil {

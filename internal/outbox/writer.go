@@ -38,6 +38,7 @@ type memory struct {
 	turn, loggedEver int64                    // at its last commit
 	turnsAlone       int                      // in a row, with no other process between
 	campaigns        map[string]*sms.Campaign // read during those
+	inFlight         *flights                 // likewise
 	directory        directory
 }
 
@@ -101,14 +102,15 @@ func (s *Store) transact(ctx context.Context, begin func(context.Context) (*Tx, 
 	w, began := s.writer, time.Now()
 	if tx.turn != w.turn+1 {
 		w.turnsAlone = 0
-		clear(w.campaigns)
+		w.campaigns, w.inFlight = map[string]*sms.Campaign{}, nil
 	}
-	tx.Now, tx.known = sms.InstantOf(s.Now()), w.campaigns
+	tx.Now, tx.known, tx.inFlight = sms.InstantOf(s.Now()), w.campaigns, w.inFlight
 	work(tx)
 	tx.flush()
 	tx.commit()
 	if err = tx.err; err == nil {
-		w.turn, w.loggedEver, w.turnsAlone = tx.turn, tx.loggedEver, w.turnsAlone+1
+		w.turn, w.loggedEver, w.inFlight = tx.turn, tx.loggedEver, tx.inFlight
+		w.turnsAlone++
 		s.noteTurn(tx.turn)
 	} else {
 		w.memory = newMemory() // it may hold what was rolled back

@@ -101,6 +101,8 @@ CREATE TABLE IF NOT EXISTS sms_total (
     messages BIGINT NOT NULL DEFAULT 0,
     segments BIGINT NOT NULL DEFAULT 0,
     cost     BIGINT NOT NULL DEFAULT 0,
+    first_id BIGINT NOT NULL DEFAULT 0, -- the two bound a search of sms_log
+    last_id  BIGINT NOT NULL DEFAULT 0,
     PRIMARY KEY (campaign, state, reason)
 ) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin;
 

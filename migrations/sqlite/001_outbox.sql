@@ -100,6 +100,8 @@ CREATE TABLE IF NOT EXISTS sms_total (
     messages INTEGER NOT NULL DEFAULT 0,
     segments INTEGER NOT NULL DEFAULT 0,
     cost     INTEGER NOT NULL DEFAULT 0,
+    first_id INTEGER NOT NULL DEFAULT 0, -- the two bound a search of sms_log
+    last_id  INTEGER NOT NULL DEFAULT 0,
     PRIMARY KEY (campaign, state, reason)
 ) WITHOUT ROWID;
 

@@ -73,7 +73,7 @@ func (d *smsd) makeHistory(n int) int {
 	defer db.Close()
 	d.copyShelf(db, shelves)
 	get(db.Exec(`UPDATE sms_meta SET logged = ?`, total))
-	get(db.Exec(`UPDATE sms_total SET messages = messages * ?, segments = segments * ?, cost = cost * ?`, shelves, shelves, shelves))
+	get(db.Exec(`UPDATE sms_total SET messages = messages * ?, segments = segments * ?, cost = cost * ?, last_id = ?`, shelves, shelves, shelves, total))
 	// New ids must follow those of the copies.
 	get(db.Exec(`INSERT INTO sms (id, phone, content) SELECT MAX(id) + 1, '', '' FROM sms_log`))
 	get(db.Exec(`DELETE FROM sms`))

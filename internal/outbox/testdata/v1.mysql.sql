@@ -222,6 +222,8 @@ CREATE TABLE `sms_total` (
   `messages` bigint(20) NOT NULL DEFAULT 0,
   `segments` bigint(20) NOT NULL DEFAULT 0,
   `cost` bigint(20) NOT NULL DEFAULT 0,
+  `first_id` bigint(20) NOT NULL DEFAULT 0,
+  `last_id` bigint(20) NOT NULL DEFAULT 0,
   PRIMARY KEY (`campaign`,`state`,`reason`)
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin;
 INSERT INTO `sms` (`id`, `phone`, `content`, `campaign`, `priority`, `send_at`, `expires_at`, `sender`, `ref`, `timezone`, `lane`, `nonce`, `segments`, `attempts`, `created_at`, `created_ms`, `start_ms`, `due_ms`, `expires_ms`, `failed_ms`, `fingerprint`, `doubt`, `parts`, `provider`, `error`, `claim`) VALUES (9,'+12025550008','text 8','c',0,NULL,NULL,NULL,NULL,NULL,8597652290235755041,7692028537741641631,1,0,'2027-01-03 02:43:48.107',1798944228104,1798944228104,1798944228104,0,0,9,0,NULL,'','',0),
@@ -237,7 +239,7 @@ INSERT INTO `sms_daemon` (`id`, `lease_ms`, `report`) VALUES (1677831080,1798944
 INSERT INTO `sms_event` (`id`, `hook`, `nonce`, `phone`, `payload`, `attempts`, `created_ms`, `due_ms`) VALUES (1,'shop',4792839606184213877,'+12025550003','{\"type\":\"message.failed\",\"timestamp\":\"2027-01-03T02:43:48.120Z\",\"data\":{\"id\":4,\"ref\":\"\",\"campaign\":\"c\",\"phone\":\"+12025550003\",\"state\":\"failed\",\"provider\":\"main\",\"provider_id\":\"p4\",\"error\":\"\"}}',0,1798944228120,1798944228120);
 INSERT INTO `sms_fingerprint` (`import_id`, `turn`, `packed`) VALUES (1,2,0x0100000000000000020000000000000003000000000000000400000000000000050000000000000006000000000000000700000000000000080000000000000009000000000000000A000000000000000B000000000000000C00000000000000);
 INSERT INTO `sms_hold` (`provider`, `scope`, `subject`, `cause`, `reason`, `since_ms`, `seen_ms`, `until_ms`, `strikes`) VALUES ('backup','','','account','HTTP 401',1798944228134,1798944228134,1798944228134,0);
-INSERT INTO `sms_import` (`id`, `state`, `began_ms`, `lease_ms`, `first_id`, `last_id`) VALUES (1,'ready',1798944228104,1798944234108,0,12);
+INSERT INTO `sms_import` (`id`, `state`, `began_ms`, `lease_ms`, `first_id`, `last_id`) VALUES (1,'ready',1798944228104,1798944234108,1,12);
 INSERT INTO `sms_lane` (`id`, `campaign`, `import_id`, `hidden`, `head_due`, `head_id`, `expires_ms`, `turn`, `lane_key`) VALUES (3710041325521102957,'orders',0,0,1798944228131,13,4611686018427387904,21,'{\"campaign\":\"orders\",\"country\":\"US\",\"zones\":\"America/New_York\",\"sender\":\"Acme\"}'),
 (8597652290235755041,'c',1,0,1798944228104,10,4611686018427387904,20,'{\"campaign\":\"c\",\"country\":\"US\",\"zones\":\"America/New_York\",\"import\":1}');
 INSERT INTO `sms_log` (`id`, `nonce`, `shelf`, `state`, `campaign`, `phone`, `provider`, `provider_id`, `priority`, `sender`, `ref`, `timezone`, `attempts`, `segments`, `cost`, `reason`, `error`, `import_id`, `fingerprint`, `doubt`, `parts`, `claim`, `created_ms`, `start_ms`, `expires_ms`, `finished_ms`, `receipt_ms`, `content`) VALUES (1,8448024417914909063,0,'sent','c','+12025550000','main','a',0,'','','',0,1,1000,'','',1,1,0,'b',0,1798944228104,1798944228104,0,1798944228112,1798944228132,'text 0'),
@@ -257,11 +259,11 @@ INSERT INTO `sms_receipt` (`id`, `provider`, `provider_id`, `message_id`, `nonce
 INSERT INTO `sms_reply` (`id`, `provider`, `provider_id`, `phone`, `recipient`, `content`, `intent`, `received_ms`) VALUES (1,'main','','+12025550199','','STOP','stop',1798944228132);
 INSERT INTO `sms_request` (`name`, `digest`, `ids`, `keep_ms`) VALUES ('bed869e4a32dac5e4b283cc44f61068ce5fe425be7280bca3feed8b4a44f4c03','d','[13]',1799030628131);
 INSERT INTO `sms_shelf` (`id`, `opened_ms`, `closed_ms`) VALUES (0,1798944228112,1798944228128);
-INSERT INTO `sms_total` (`campaign`, `state`, `reason`, `messages`, `segments`, `cost`) VALUES ('c','cancelled','',1,1,1000),
-('c','delivered','',1,1,1000),
-('c','expired','',1,1,1000),
-('c','failed','',1,1,1000),
-('c','sent','',1,1,1000),
-('c','suppressed','',1,1,1000),
-('c','undelivered','',1,1,1000),
-('c','unknown','',1,1,1000);
+INSERT INTO `sms_total` (`campaign`, `state`, `reason`, `messages`, `segments`, `cost`, `first_id`, `last_id`) VALUES ('c','cancelled','',1,1,1000,8,8),
+('c','delivered','',1,1,1000,2,2),
+('c','expired','',1,1,1000,6,6),
+('c','failed','',1,1,1000,4,4),
+('c','sent','',1,1,1000,1,1),
+('c','suppressed','',1,1,1000,7,7),
+('c','undelivered','',1,1,1000,3,3),
+('c','unknown','',1,1,1000,5,5);

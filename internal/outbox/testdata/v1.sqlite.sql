@@ -104,16 +104,18 @@ CREATE TABLE sms_total (
     messages INTEGER NOT NULL DEFAULT 0,
     segments INTEGER NOT NULL DEFAULT 0,
     cost     INTEGER NOT NULL DEFAULT 0,
+    first_id INTEGER NOT NULL DEFAULT 0, -- the two bound a search of sms_log
+    last_id  INTEGER NOT NULL DEFAULT 0,
     PRIMARY KEY (campaign, state, reason)
 ) WITHOUT ROWID;
-INSERT INTO sms_total VALUES('c','cancelled','',1,1,1000);
-INSERT INTO sms_total VALUES('c','delivered','',1,1,1000);
-INSERT INTO sms_total VALUES('c','expired','',1,1,1000);
-INSERT INTO sms_total VALUES('c','failed','',1,1,1000);
-INSERT INTO sms_total VALUES('c','sent','',1,1,1000);
-INSERT INTO sms_total VALUES('c','suppressed','',1,1,1000);
-INSERT INTO sms_total VALUES('c','undelivered','',1,1,1000);
-INSERT INTO sms_total VALUES('c','unknown','',1,1,1000);
+INSERT INTO sms_total VALUES('c','cancelled','',1,1,1000,8,8);
+INSERT INTO sms_total VALUES('c','delivered','',1,1,1000,2,2);
+INSERT INTO sms_total VALUES('c','expired','',1,1,1000,6,6);
+INSERT INTO sms_total VALUES('c','failed','',1,1,1000,4,4);
+INSERT INTO sms_total VALUES('c','sent','',1,1,1000,1,1);
+INSERT INTO sms_total VALUES('c','suppressed','',1,1,1000,7,7);
+INSERT INTO sms_total VALUES('c','undelivered','',1,1,1000,3,3);
+INSERT INTO sms_total VALUES('c','unknown','',1,1,1000,5,5);
 CREATE TABLE sms_lane (
     id         INTEGER PRIMARY KEY,
     campaign   TEXT NOT NULL,
@@ -151,7 +153,7 @@ CREATE TABLE sms_import (
     first_id INTEGER NOT NULL DEFAULT 0,
     last_id  INTEGER NOT NULL DEFAULT 0
 );
-INSERT INTO sms_import VALUES(1,'ready',1798944227431,1798944233435,0,12);
+INSERT INTO sms_import VALUES(1,'ready',1798944227431,1798944233435,1,12);
 CREATE TABLE sms_fingerprint (
     import_id INTEGER NOT NULL,
     turn      INTEGER NOT NULL,

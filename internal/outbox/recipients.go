@@ -1,0 +1,109 @@
+package outbox
+
+import (
+	"context"
+	"slices"
+	"sync/atomic"
+
+	"smsd/internal/sms"
+)
+
+// RecentSend is a message that reached, or may have reached, a recipient.
+type RecentSend struct {
+	Phone    sms.Phone
+	Campaign string
+	At       sms.Instant // zero while it is in flight
+}
+
+// Recipients knows roughly who is on each closed shelf of a recent period, in two
+// bytes a message. Without it every shelf is asked about every phone. The zero value knows nothing.
+type Recipients struct{ known atomic.Pointer[sifted] }
+
+// sifted covers the shelves before next.
+type sifted struct {
+	shelves []siftedShelf
+	next    int64
+}
+
+type siftedShelf struct {
+	id     int64
+	closed sms.Instant
+	phones *sieve
+}
+
+func (r *Recipients) load() sifted {
+	if known := r.known.Load(); known != nil {
+		return *known
+	}
+	return sifted{}
+}
+
+// LearnRecipients reads the shelves that have closed, and forgets those from
+// before since, which must not go back. It is for one goroutine, beside any turn.
+func (s *Store) LearnRecipients(ctx context.Context, r *Recipients, since sms.Instant) error {
+	known := r.load()
+	known.shelves = slices.DeleteFunc(slices.Clone(known.shelves), func(s siftedShelf) bool { return s.closed <= since })
+	r.known.Store(new(known))
+	return s.read(ctx, func(q *session) {
+		closed := collect(q.rows(`SELECT s.id, closed_ms FROM sms_meta STRAIGHT_JOIN sms_shelf s
+			WHERE s.id >= ? AND (s.id + 1) * ? <= logged AND closed_ms > ? ORDER BY s.id`, known.next, shelfSize, since),
+			func(s *siftedShelf) []any { return []any{&s.id, &s.closed} })
+		for _, shelf := range closed {
+			var phone string
+			shelf.phones = new(sieve)
+			q.rows(`SELECT phone FROM sms_log FORCE INDEX (sms_log_phone) WHERE shelf = ?`, shelf.id).
+				each([]any{&phone}, func() { shelf.phones.add(grainOf(phone)) })
+			if q.err != nil {
+				return
+			}
+			known = sifted{append(known.shelves, shelf), shelf.id + 1}
+			r.known.Store(new(known))
+		}
+	})
+}
+
+// RecentSends lists all that is in flight, and what the rows' recipients have been sent since the given time.
+func (tx *Tx) RecentSends(rows []*Row, since sms.Instant, r *Recipients) (sends []RecentSend) {
+	var send RecentSend
+	gather := func(query string, args ...any) {
+		tx.rows(query, args...).later([]any{&send.Phone, &send.Campaign, &send.At}, func() { sends = append(sends, send) })
+	}
+	const (
+		logged = `SELECT l.phone, campaign, finished_ms FROM `
+		counts = ` AND finished_ms > ? AND state IN ('sent', 'delivered', 'undelivered', 'unknown')`
+	)
+	phones, known := distinct(rows, func(r *Row) sms.Phone { return r.Phone }), r.load()
+	gather(`SELECT phone, campaign, 0 FROM sms FORCE INDEX (PRIMARY) WHERE id IN (?)`, in(tx.flights().ids()))
+	gather(logged+byPhone+` AND s.id >= ? AND s.closed_ms > ?`+counts, encode(phones), known.next, since, since)
+	for places := range slices.Chunk(known.placesOf(phones), 10*listLimit) {
+		gather(logged+byPlaces+` STRAIGHT_JOIN sms_log l FORCE INDEX (sms_log_phone)
+			ON l.shelf = places.shelf AND l.phone = places.phone`+counts, encode(places), since)
+	}
+	tx.sync()
+	return sends
+}
+
+// place is a shelf on which a phone may be.
+type place struct {
+	Shelf int64     `json:"s"`
+	Phone sms.Phone `json:"p"`
+}
+
+func (s sifted) placesOf(phones []sms.Phone) (places []place) {
+	grains := mapSlice(phones, grainOf)
+	for _, shelf := range s.shelves {
+		for i := range grains {
+			if shelf.phones.mayHold(&grains[i]) {
+				places = append(places, place{shelf.id, phones[i]})
+			}
+		}
+	}
+	return places
+}
+
+// byPlaces makes a table of a JSON list of places.
+const byPlaces = `JSON_TABLE(?, '$[*]' COLUMNS (shelf INT PATH '$.s',
+	phone VARCHAR(64) CHARACTER SET utf8mb4 COLLATE utf8mb4_bin PATH '$.p')) places`
+
+// byPhone finds history by a JSON list of phones.
+const byPhone = onEachShelf + `sms_log l FORCE INDEX (sms_log_phone) ON l.shelf = s.id WHERE l.phone = texts.value`
