@@ -158,8 +158,7 @@ func (tx *Tx) forgetImports(ids []int64) {
 }
 
 // stillCounts picks the imports that began after a given time or have messages left.
-const stillCounts = `(began_ms > ? OR EXISTS (SELECT 1 FROM sms_lane l WHERE l.import_id = sms_import.id AND EXISTS (
-	SELECT 1 FROM sms FORCE INDEX (sms_order) WHERE lane = l.id)))`
+const stillCounts = `(began_ms > ? OR id IN (SELECT import_id FROM sms_lane l WHERE ` + laneHasRows + `))`
 
 // Fingerprints counts the rows that make a new one a repeat: those of imports
 // that are unfinished or began within window, less any cancelled, expired or failed.

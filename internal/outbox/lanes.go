@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"maps"
+	"math"
 	"slices"
 
 	"smsd/internal/sms"
@@ -67,13 +68,16 @@ func (tx *Tx) fillLanes(rows []*Row) {
 	}
 	lanes := map[int64]*sms.Lane{}
 	for _, row := range rows {
-		lane := lanes[row.lane]
+		lane, at := lanes[row.lane], row.Position()
+		if at.ID == 0 && !tx.hidden {
+			at.ID = unnamed
+		}
 		if lane == nil {
-			lane = &sms.Lane{LaneKey: row.LaneKey, ID: row.lane, Head: row.Position(), Expires: sms.Never}
+			lane = &sms.Lane{LaneKey: row.LaneKey, ID: row.lane, Head: at, Expires: sms.Never}
 			lanes[row.lane] = lane
 		}
-		if row.Position().Compare(lane.Head) < 0 {
-			lane.Head = row.Position()
+		if at.Compare(lane.Head) < 0 {
+			lane.Head = at
 		}
 		lane.Expires = min(lane.Expires, tx.Campaign(row.Campaign).Deadline(row.Expires, row.Start))
 	}
@@ -103,16 +107,19 @@ func (tx *Tx) fillLanes(rows []*Row) {
 	tx.view.markStale()
 }
 
-// nameHeads gives ids to the heads that are new rows whose ids have not come back yet. Lanes whose heads fall due together go by id.
+// unnamed stands for the id of a new row, which has not come back yet but follows all others.
+const unnamed int64 = math.MaxInt64
+
+// nameHeads looks up the heads that are such rows. Lanes whose heads fall due together go by id.
 func (tx *Tx) nameHeads(lanes []*sms.Lane) {
 	var ids []int64
 	for _, lane := range lanes {
-		if lane.Head.ID == 0 {
+		if lane.Head.ID == unnamed {
 			ids = append(ids, lane.ID)
 		}
 	}
 	tx.exec(`UPDATE sms_lane SET head_id = (SELECT COALESCE(MIN(sms.id), 0) FROM sms FORCE INDEX (sms_order)
-		WHERE lane = sms_lane.id AND urgency = 0 AND due_ms = head_due) WHERE id IN (?) AND head_id = 0`, in(ids))
+		WHERE lane = sms_lane.id AND urgency = 0 AND due_ms = head_due) WHERE id IN (?) AND head_id = ?`, in(ids), unnamed)
 }
 
 // fromHead selects a lane's rows in order. Starting at the head spares InnoDB
@@ -160,10 +167,11 @@ func (tx *Tx) findHeads() {
 // their emptying finds out on its next pull.
 func (tx *Tx) dropEmptyLanes() {
 	tx.exec(`DELETE FROM sms_lane WHERE id IN (?)`, in(column[int64](tx.rows(`SELECT id FROM sms_lane l
-		WHERE head_due = ? AND turn < ? AND NOT EXISTS (
-			SELECT 1 FROM sms FORCE INDEX (sms_order) WHERE lane = l.id)`,
-		sms.Never, tx.turn-emptyLaneTurns))))
+		WHERE head_due = ? AND turn < ? AND NOT `+laneHasRows, sms.Never, tx.turn-emptyLaneTurns))))
 }
+
+// laneHasRows is about the lane l. For EXISTS, MariaDB would read the whole index.
+const laneHasRows = `((SELECT 1 FROM sms FORCE INDEX (sms_order) WHERE lane = l.id LIMIT 1) IS NOT NULL)`
 
 // emptyLaneTurns gives every daemon time to read that a lane is empty.
 const emptyLaneTurns = 1000
