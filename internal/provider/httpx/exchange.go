@@ -27,21 +27,23 @@ const (
 type exchange struct {
 	request  Request
 	wire     []byte
-	reader   *bufio.Reader
+	arrival  *bufio.Reader // small, since most of an exchange is spent waiting
+	reader   *bufio.Reader // only while the reply is read
 	response fasthttp.Response
 	reusable bool // the connection is clean, and the server will keep it
 }
 
-var exchanges = sync.Pool{New: func() any {
-	return &exchange{reader: bufio.NewReaderSize(nil, maxHeaderBytes)}
-}}
+var (
+	exchanges = sync.Pool{New: func() any { return &exchange{arrival: bufio.NewReaderSize(nil, 2<<10)} }}
+	readers   = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, maxHeaderBytes) }}
+)
 
 func newExchange() *exchange { return exchanges.Get().(*exchange) }
 
 func (x *exchange) release() {
 	x.request.reset()
 	x.response.Reset()
-	x.reader.Reset(nil)
+	x.arrival.Reset(nil)
 	x.reusable = false
 	exchanges.Put(x)
 }
@@ -69,7 +71,13 @@ func (x *exchange) run(conn *conn) (outcome sms.Outcome, answered bool) {
 		}
 		return noReply(err), false
 	}
-	x.reader.Reset(conn.Conn)
+	x.arrival.Reset(conn.Conn)
+	if _, err := x.arrival.Peek(1); err != nil {
+		return noReply(err), false
+	}
+	x.reader = readers.Get().(*bufio.Reader)
+	defer readers.Put(x.reader)
+	x.reader.Reset(x.arrival)
 	if err := x.readHeader(); err != nil {
 		return noReply(err), false
 	}
@@ -77,7 +85,7 @@ func (x *exchange) run(conn *conn) (outcome sms.Outcome, answered bool) {
 		x.response.ResetBody()
 		return sms.Outcome{}, true
 	}
-	x.reusable = !x.response.ConnectionClose() && x.reader.Buffered() == 0
+	x.reusable = !x.response.ConnectionClose() && x.arrival.Buffered()+x.reader.Buffered() == 0
 	return sms.Outcome{}, true
 }
 
@@ -128,7 +136,7 @@ func noReply(err error) sms.Outcome {
 	switch {
 	case errors.Is(err, fasthttp.ErrTimeout), errors.Is(err, os.ErrDeadlineExceeded):
 		reason = "no reply in time"
-	case errors.Is(err, io.EOF), errors.As(err, &broken):
+	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF), errors.As(err, &broken):
 		reason = "connection lost before the reply"
 	}
 	return sms.Outcome{Class: sms.InDoubt, Reason: reason}
