@@ -45,7 +45,7 @@ type gate struct {
 	route   *schedule.Route
 	limiter *rate.Limiter
 	breaker *gobreaker.TwoStepCircuitBreaker[struct{}]
-	paced   chan *send
+	paced   chan []*send
 	// halts counts answers that say to stop. A row pulled before the latest is not sent.
 	halts atomic.Int64
 	// failures counts those in a row. The breaker's own count forgets any that leave its window.
@@ -86,7 +86,7 @@ func newGate(settings config.Provider, gateway provider.Provider, route *schedul
 					(calls >= fewestCalls && float64(c.TotalFailures) >= settings.BreakerRatio*float64(calls))
 			},
 		}),
-		paced:    make(chan *send, settings.Concurrency),
+		paced:    make(chan []*send, settings.Concurrency),
 		cooldown: settings.Cooldown, maxCooldown: max(maxBackoff, settings.Cooldown), slowedTo: 1,
 	}
 }

@@ -85,15 +85,16 @@ const startsInARow = 16
 
 // pace starts each of a provider's sends at its slot.
 func (d *Dispatcher) pace(g *gate) {
-	started := 0
-	for s := range g.paced {
-		if !g.awaitSlot(s) {
-			d.answers <- s
-			continue
-		}
-		d.workers.start(s)
-		if started++; started%startsInARow == 0 {
-			runtime.Gosched()
+	for pulled := range g.paced {
+		for i, s := range pulled {
+			if g.awaitSlot(s) {
+				d.workers.start(s)
+			} else {
+				d.answers <- s
+			}
+			if i%startsInARow == startsInARow-1 {
+				runtime.Gosched()
+			}
 		}
 	}
 }

@@ -3,6 +3,7 @@ package dispatch
 import (
 	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"smsd/internal/outbox"
@@ -42,8 +43,14 @@ func (d *Dispatcher) send(pulled []*send) {
 	if len(pulled) > 0 {
 		d.commitLag.add(time.Since(pulled[0].pulled))
 	}
-	for _, s := range pulled {
-		s.gate.paced <- s
+	for len(pulled) > 0 {
+		g := pulled[0].gate
+		n := slices.IndexFunc(pulled, func(s *send) bool { return s.gate != g })
+		if n < 0 {
+			n = len(pulled)
+		}
+		g.paced <- pulled[:n]
+		pulled = pulled[n:]
 	}
 }
 
