@@ -15,9 +15,9 @@ const recipientPause = time.Minute
 
 // record writes each answer. It works on copies, since a failed commit has it run again.
 func (d *Dispatcher) record(tx *outbox.Tx, answered []*send) {
-	rows := make([]*outbox.Row, len(answered))
+	copies, rows := make([]outbox.Row, len(answered)), make([]*outbox.Row, len(answered))
 	for i, s := range answered {
-		rows[i] = new(*s.row)
+		copies[i], rows[i] = *s.row, &copies[i]
 	}
 	ours := tx.Reclaim(rows)
 	d.bookAnswers(tx, answered, func(i int, s *send, previous outbox.Booking) {

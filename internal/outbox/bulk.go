@@ -29,11 +29,17 @@ type field[T any] struct {
 }
 
 func number[T any, N ~int | ~int64](name string, get func(T) N) field[T] {
-	return field[T]{name, func(v T) any { return int64(get(v)) }, func(v T) bool { return get(v) == 0 }}
+	return numberOr(name, 0, get)
+}
+func text[T any, S ~string](name string, get func(T) S) field[T] { return textOr(name, "", get) }
+
+// numberOr and textOr are for a column whose default is its commonest value.
+func numberOr[T any, N ~int | ~int64](name string, byDefault N, get func(T) N) field[T] {
+	return field[T]{name, func(v T) any { return int64(get(v)) }, func(v T) bool { return get(v) == byDefault }}
 }
 
-func text[T any, S ~string](name string, get func(T) S) field[T] {
-	return field[T]{name, func(v T) any { return string(get(v)) }, func(v T) bool { return get(v) == "" }}
+func textOr[T any, S ~string](name string, byDefault S, get func(T) S) field[T] {
+	return field[T]{name, func(v T) any { return string(get(v)) }, func(v T) bool { return get(v) == byDefault }}
 }
 
 func flag[T any](name string, get func(T) bool) field[T] {
@@ -45,7 +51,7 @@ func flag[T any](name string, get func(T) bool) field[T] {
 	})
 }
 
-// always is for a column whose default is not zero or empty.
+// always is for a column that has no default.
 func (f field[T]) always() field[T] {
 	f.isDefault = func(T) bool { return false }
 	return f

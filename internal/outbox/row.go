@@ -188,8 +188,7 @@ var commonFields = []field[*Row]{
 	text("sender", func(r *Row) string { return r.Sender }),
 	text("ref", func(r *Row) string { return r.Ref }),
 	text("timezone", func(r *Row) string { return r.Timezone }),
-	number("segments", func(r *Row) int { return r.Segments }),
-	number("attempts", func(r *Row) int { return r.Attempts }),
+	numberOr("segments", 1, func(r *Row) int { return r.Segments }),
 	number("created_ms", func(r *Row) sms.Instant { return r.Created }),
 	number("start_ms", func(r *Row) sms.Instant { return r.Start }),
 	number("expires_ms", func(r *Row) sms.Instant { return r.Expires }),
@@ -203,6 +202,7 @@ var commonFields = []field[*Row]{
 
 var queueFields = append([]field[*Row]{
 	number("lane", func(r *Row) int64 { return r.lane }),
+	number("attempts", func(r *Row) int { return r.Attempts }),
 	number("due_ms", func(r *Row) sms.Instant { return r.Due }),
 	number("failed_ms", func(r *Row) sms.Instant { return r.Failed }),
 	text("send_at", func(r *Row) string {
@@ -224,7 +224,8 @@ var (
 func logRows(shelf int64) *bulk[*Row] {
 	return &bulk[*Row]{into: "INSERT INTO sms_log", fields: append([]field[*Row]{
 		number("shelf", func(*Row) int64 { return shelf }),
-		text("state", func(r *Row) sms.State { return r.State }),
+		textOr("state", sms.Sent, func(r *Row) sms.State { return r.State }),
+		numberOr("attempts", 1, func(r *Row) int { return r.Attempts }),
 		text("provider_id", func(r *Row) string { return r.ProviderID }),
 		text("reason", func(r *Row) string { return r.Reason }),
 		number("cost", func(r *Row) sms.Money { return r.Cost }),

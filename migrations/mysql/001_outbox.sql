@@ -14,7 +14,7 @@ CREATE TABLE IF NOT EXISTS sms (
     lane        BIGINT NOT NULL DEFAULT 0, -- 0 until the row is checked
     urgency     INT AS (CASE WHEN lane = 0 THEN priority ELSE 0 END) STORED, -- so that a later UPDATE cannot strand it
     nonce       BIGINT NOT NULL DEFAULT 0,
-    segments    INT NOT NULL DEFAULT 0,
+    segments    INT NOT NULL DEFAULT 1,
     attempts    INT NOT NULL DEFAULT 0,
     created_at  TIMESTAMP(3) NOT NULL DEFAULT CURRENT_TIMESTAMP(3),
     created_ms  BIGINT NOT NULL DEFAULT 0,
@@ -48,7 +48,7 @@ CREATE TABLE IF NOT EXISTS sms_log (
     id          BIGINT NOT NULL,
     nonce       BIGINT NOT NULL,
     shelf       INT NOT NULL DEFAULT 0,
-    state       ENUM('sent', 'delivered', 'undelivered', 'failed', 'unknown', 'expired', 'suppressed', 'cancelled') NOT NULL, -- of one size, so a receipt changes it in place
+    state       ENUM('sent', 'delivered', 'undelivered', 'failed', 'unknown', 'expired', 'suppressed', 'cancelled') NOT NULL DEFAULT 'sent', -- of one size, so a receipt changes it in place
     campaign    VARCHAR(100) NOT NULL,
     phone       VARCHAR(64) NOT NULL DEFAULT '',
     provider    VARCHAR(64) NOT NULL DEFAULT '',
@@ -57,8 +57,8 @@ CREATE TABLE IF NOT EXISTS sms_log (
     sender      VARCHAR(32) NOT NULL DEFAULT '',
     ref         VARCHAR(255) NOT NULL DEFAULT '',
     timezone    VARCHAR(64) NOT NULL DEFAULT '',
-    attempts    INT NOT NULL DEFAULT 0,
-    segments    INT NOT NULL DEFAULT 0,
+    attempts    INT NOT NULL DEFAULT 1,
+    segments    INT NOT NULL DEFAULT 1,
     cost        BIGINT NOT NULL DEFAULT 0, -- millionths
     reason      VARCHAR(120) NOT NULL DEFAULT '',
     error       VARCHAR(600) NOT NULL DEFAULT '',

@@ -14,7 +14,7 @@ CREATE TABLE IF NOT EXISTS sms (
     lane        INTEGER NOT NULL DEFAULT 0, -- 0 until the row is checked
     urgency     INTEGER AS (CASE WHEN lane = 0 THEN priority ELSE 0 END) STORED, -- so that a later UPDATE cannot strand it
     nonce       INTEGER NOT NULL DEFAULT 0,
-    segments    INTEGER NOT NULL DEFAULT 0,
+    segments    INTEGER NOT NULL DEFAULT 1,
     attempts    INTEGER NOT NULL DEFAULT 0,
     created_ms  INTEGER NOT NULL DEFAULT (CAST((julianday('now') - 2440587.5) * 86400000 AS INTEGER)),
     start_ms    INTEGER NOT NULL DEFAULT 0, -- when it first fell due
@@ -47,7 +47,7 @@ CREATE TABLE IF NOT EXISTS sms_log (
     id          INTEGER NOT NULL,
     nonce       INTEGER NOT NULL,
     shelf       INTEGER NOT NULL DEFAULT 0,
-    state       TEXT NOT NULL,
+    state       TEXT NOT NULL DEFAULT 'sent',
     campaign    TEXT NOT NULL,
     phone       TEXT NOT NULL DEFAULT '',
     provider    TEXT NOT NULL DEFAULT '',
@@ -56,8 +56,8 @@ CREATE TABLE IF NOT EXISTS sms_log (
     sender      TEXT NOT NULL DEFAULT '',
     ref         TEXT NOT NULL DEFAULT '',
     timezone    TEXT NOT NULL DEFAULT '',
-    attempts    INTEGER NOT NULL DEFAULT 0,
-    segments    INTEGER NOT NULL DEFAULT 0,
+    attempts    INTEGER NOT NULL DEFAULT 1,
+    segments    INTEGER NOT NULL DEFAULT 1,
     cost        INTEGER NOT NULL DEFAULT 0, -- millionths
     reason      TEXT NOT NULL DEFAULT '',
     error       TEXT NOT NULL DEFAULT '',
