@@ -2,7 +2,7 @@ package dispatch
 
 import "time"
 
-// gatherAnswers takes those that the next turn records.
+// gatherAnswers takes the answers that the next turn records.
 func (d *Dispatcher) gatherAnswers() []*send {
 	halted := false
 	for _, g := range d.gates {

@@ -101,6 +101,9 @@ func (tx *Tx) stillThere(rows []*Row) []*Row {
 	for _, key := range collect(tx.rows(`SELECT id, nonce FROM sms FORCE INDEX (PRIMARY) WHERE id IN (?)`, in(mapSlice(rows, rowID))), keyFields) {
 		there[key] = true
 	}
+	if tx.err != nil {
+		return nil
+	}
 	return slices.DeleteFunc(rows, func(row *Row) bool {
 		gone := !row.moved && !there[row.Key]
 		if gone { // MariaDB can also drop a row when its disk fills, and this is the only trace

@@ -14,6 +14,8 @@ type dialect interface {
 	// embedded is true when statements run in this process: prepared ones are
 	// then worth keeping, and small ones cost no round trip.
 	embedded() bool
+	// pipelines is true where a writing connection may be sent several statements at once.
+	pipelines() bool
 	pool(purpose) *sql.DB
 	// check refuses a server that smsd cannot work with.
 	check(context.Context, *sql.DB) error

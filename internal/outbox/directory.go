@@ -32,7 +32,11 @@ func (d directory) seek(tx *Tx, ids []string, oldest, newest int64) (found []ent
 	for shelf := oldest; shelf <= newest; shelf++ {
 		if d[shelf] == nil {
 			maps.DeleteFunc(d, func(old int64, _ *listing) bool { return old < tx.openShelf()-recentShelves })
-			d[shelf] = tx.listShelf(shelf)
+			listed := tx.listShelf(shelf)
+			if tx.err != nil {
+				return nil
+			}
+			d[shelf] = listed
 		}
 		l := d[shelf]
 		for i := range grains {

@@ -67,7 +67,7 @@ func (tx *Tx) fillLanes(rows []*Row) {
 		return
 	}
 	lanes := map[int64]*sms.Lane{}
-	for _, row := range rows {
+	for _, row := range tx.withCampaigns(rows) { // first, since a query would bring ids back partway through
 		lane, at := lanes[row.lane], row.Position()
 		if at.ID == 0 && !tx.hidden {
 			at.ID = unnamed
@@ -110,7 +110,7 @@ func (tx *Tx) fillLanes(rows []*Row) {
 // unnamed stands for the id of a new row, which has not come back yet but follows all others.
 const unnamed int64 = math.MaxInt64
 
-// nameHeads looks up the heads that are such rows. Lanes whose heads fall due together go by id.
+// nameHeads replaces unnamed heads with real ids, which order the lanes that fall due together.
 func (tx *Tx) nameHeads(lanes []*sms.Lane) {
 	var ids []int64
 	for _, lane := range lanes {

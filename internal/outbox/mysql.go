@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-sql-driver/mysql"
@@ -28,6 +29,7 @@ const (
 type mysqlDialect struct {
 	config *mysql.Config
 	hosts  []string
+	galera atomic.Bool // some connection has led to such a node
 }
 
 func (d *mysqlDialect) String() string {
@@ -35,6 +37,10 @@ func (d *mysqlDialect) String() string {
 }
 func (*mysqlDialect) name() string   { return "mysql" }
 func (*mysqlDialect) embedded() bool { return false }
+
+// Galera can roll a transaction back between two statements that were sent
+// together. It then runs the next on its own, or reports a COMMIT as done.
+func (d *mysqlDialect) pipelines() bool { return !d.galera.Load() }
 
 func (d *mysqlDialect) pool(use purpose) *sql.DB {
 	config := d.config.Clone()
@@ -58,7 +64,7 @@ func (d *mysqlDialect) pool(use purpose) *sql.DB {
 		config.MultiStatements = true // see pipeline
 	case forMigrating:
 	}
-	db := sql.OpenDB(&hostList{config: config, hosts: d.hosts, isolation: isolation})
+	db := sql.OpenDB(&hostList{config: config, hosts: d.hosts, isolation: isolation, galera: &d.galera})
 	db.SetMaxOpenConns(maxReaders)
 	db.SetMaxIdleConns(maxReaders)
 	db.SetConnMaxIdleTime(idle)

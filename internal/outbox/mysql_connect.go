@@ -7,12 +7,14 @@ import (
 	"database/sql/driver"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-sql-driver/mysql"
@@ -80,6 +82,7 @@ type hostList struct {
 	config    *mysql.Config
 	hosts     []string
 	isolation string
+	galera    *atomic.Bool
 }
 
 func (*hostList) Driver() driver.Driver { return mysql.MySQLDriver{} }
@@ -106,13 +109,32 @@ func (h *hostList) connectTo(ctx context.Context, host string) (driver.Conn, err
 	if err != nil {
 		return nil, err
 	}
+	if err := h.prepare(ctx, conn); err != nil {
+		return nil, errors.Join(err, conn.Close())
+	}
+	return conn, nil
+}
+
+func (h *hostList) prepare(ctx context.Context, conn driver.Conn) error {
 	for _, statement := range []string{
 		"SET SESSION TRANSACTION ISOLATION LEVEL " + h.isolation,
 		"DO 1", // a Galera node that is cut off from its cluster refuses this
 	} {
 		if _, err := conn.(driver.ExecerContext).ExecContext(ctx, statement, nil); err != nil {
-			return nil, errors.Join(err, conn.Close())
+			return err
 		}
 	}
-	return conn, nil
+	rows, err := conn.(driver.QueryerContext).QueryContext(ctx, "SHOW GLOBAL VARIABLES LIKE 'wsrep_on'", nil)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	variable := make([]driver.Value, 2)
+	if err = rows.Next(variable); errors.Is(err, io.EOF) {
+		return nil // the server was built without Galera
+	}
+	if value, _ := variable[1].([]byte); err == nil && string(value) != "OFF" {
+		h.galera.Store(true)
+	}
+	return err
 }

@@ -1,6 +1,7 @@
 package outbox
 
 import (
+	"maps"
 	"slices"
 	"time"
 
@@ -17,21 +18,21 @@ type receipt struct {
 }
 
 // applyReceipts searches the history back to a shelf, and parks the receipts that match nothing.
-func (tx *Tx) applyReceipts(receipts []*receipt, oldestShelf int64) {
+func (tx *Tx) applyReceipts(receipts []*receipt, backTo int64) {
 	if len(receipts) == 0 {
 		return
 	}
 	found := matches{}
 	tx.matchByKey(receipts, found)
 	// Newest first, since providers use ids again.
-	for newest, span := tx.openShelf(), int64(1); newest >= max(oldestShelf, 0); newest, span = newest-span, span*4 {
+	for newest, span := tx.openShelf(), int64(1); newest >= max(backTo, 0); newest, span = newest-span, span*4 {
 		tx.matchByProviderID(receipts, max(newest-span+1, 0), newest, found)
 	}
 	changed := map[*Row]bool{}
 	holds := tx.holds()
 	for _, r := range receipts {
 		switch {
-		case r.row == nil && oldestShelf <= r.oldestShelf:
+		case r.row == nil && backTo <= r.oldestShelf: // no shelf is left to search
 			r.oldestShelf = tx.openShelf()
 		case r.row != nil && tx.applyReceipt(r.row, r.Receipt):
 			changed[r.row] = true
@@ -78,17 +79,16 @@ func (tx *Tx) matchByKey(receipts []*receipt, found matches) {
 }
 
 func (tx *Tx) matchByProviderID(receipts []*receipt, oldest, newest int64, found matches) {
-	var ids []string
 	seeking := map[string][]*receipt{}
 	for _, r := range receipts {
 		if r.row == nil && r.ProviderID != "" && r.oldestShelf <= newest {
-			ids, seeking[r.ProviderID] = append(ids, r.ProviderID), append(seeking[r.ProviderID], r)
+			seeking[r.ProviderID] = append(seeking[r.ProviderID], r)
 		}
 	}
-	if len(ids) == 0 {
+	if len(seeking) == 0 {
 		return
 	}
-	entries := tx.seek(ids, oldest, newest)
+	entries := tx.seek(slices.Collect(maps.Keys(seeking)), oldest, newest)
 	tx.readMatches(mapSlice(entries, func(e entry) int64 { return e.key.ID }), found)
 	for _, e := range entries {
 		row := found[e.key]

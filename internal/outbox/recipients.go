@@ -73,6 +73,10 @@ func (tx *Tx) RecentSends(rows []*Row, since sms.Instant, r *Recipients) (sends 
 		counts = ` AND finished_ms > ? AND state IN ('sent', 'delivered', 'undelivered', 'unknown')`
 	)
 	phones, known := distinct(rows, func(r *Row) sms.Phone { return r.Phone }), r.load()
+	if known.next > tx.openShelf() { // a backup has been restored
+		known = sifted{}
+		r.known.Store(nil)
+	}
 	gather(`SELECT phone, campaign, 0 FROM sms FORCE INDEX (PRIMARY) WHERE id IN (?)`, in(tx.flights().ids()))
 	gather(logged+byPhone+` AND s.id >= ? AND s.closed_ms > ?`+counts, encode(phones), known.next, since, since)
 	for places := range slices.Chunk(known.placesOf(phones), 10*listLimit) {

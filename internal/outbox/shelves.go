@@ -41,7 +41,7 @@ func (tx *Tx) seek(ids []string, oldest, newest int64) []entry {
 		list, oldest, newest, list, oldest, newest), entryFields)
 }
 
-// texts makes a table of a JSON list of them.
+// texts makes a table of a JSON list of strings.
 const texts = `JSON_TABLE(?, '$[*]' COLUMNS (value VARCHAR(128) CHARACTER SET utf8mb4 COLLATE utf8mb4_bin PATH '$')) texts`
 
 // onEachShelf pairs texts with shelves, for one look-up each. With "IN", MySQL would read every shelf whole.

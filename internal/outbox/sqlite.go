@@ -45,12 +45,13 @@ func newSQLite(path string, mustExist bool) (*sqliteDialect, error) {
 func (d *sqliteDialect) String() string { return "sqlite:" + d.path }
 func (*sqliteDialect) name() string     { return "sqlite" }
 func (*sqliteDialect) embedded() bool   { return true }
+func (*sqliteDialect) pipelines() bool  { return false }
 
 func (d *sqliteDialect) pool(use purpose) *sql.DB {
 	pragmas := []string{"busy_timeout(10000)", "temp_store(memory)"}
 	if use != forReading {
 		pragmas = []string{
-			"busy_timeout(0)", // its waits are long enough to starve a writer; see writer.run
+			"busy_timeout(0)", // its waits are long enough to starve a writer; see takeTurn
 			"journal_mode(wal)",
 			"synchronous(full)", // a commit lost to a power cut is a second SMS
 			"secure_delete(fast)",

@@ -10,7 +10,7 @@ import (
 // a few large statements by flush.
 type Tx struct {
 	*session
-	// Now is the database's time when the turn was taken.
+	// Now is the database's time when the transaction began.
 	Now sms.Instant
 
 	turn       int64

@@ -4,6 +4,8 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"maps"
+	"strings"
 	"time"
 
 	"smsd/internal/sms"
@@ -30,22 +32,21 @@ type writer struct {
 
 	kept                *session // on SQLite, with its prepared statements
 	stretchBegan, ended time.Time
+	loggedEver          int64 // at its last commit
+	directory           directory
 	memory
 }
 
-// memory is what a writer's transactions have read, for as long as it holds true.
+// memory is what a writer's transactions have read since another process last wrote.
 type memory struct {
-	turn, loggedEver int64                    // at its last commit
-	turnsAlone       int                      // in a row, with no other process between
-	campaigns        map[string]*sms.Campaign // read during those
-	inFlight         *flights                 // likewise
-	directory        directory
+	turn       int64 // of its last commit
+	turnsAlone int
+	campaigns  map[string]*sms.Campaign
+	inFlight   *flights
 }
 
-func newMemory() memory { return memory{campaigns: map[string]*sms.Campaign{}, directory: directory{}} }
-
 func newWriter(db *sql.DB) *writer {
-	w := &writer{db: db, free: make(chan struct{}, 1), memory: newMemory()}
+	w := &writer{db: db, free: make(chan struct{}, 1), directory: directory{}}
 	w.free <- struct{}{}
 	return w
 }
@@ -86,8 +87,8 @@ func (s *Store) writeOnce(ctx context.Context, work func(*Tx)) error {
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	if !s.dialect.embedded() && w.turnsAlone >= turnsToGuess && time.Since(w.ended) < guessWithin {
-		if err := s.transact(ctx, s.guessTurn, work); mysqlCode(err) != errBadNull {
+	if s.dialect.pipelines() && w.turnsAlone >= turnsToGuess && time.Since(w.ended) < guessWithin {
+		if err := s.transact(ctx, s.guessTurn, work); !guessedWrong(err) {
 			return err
 		}
 	}
@@ -100,10 +101,13 @@ func (s *Store) transact(ctx context.Context, begin func(context.Context) (*Tx, 
 		return err
 	}
 	w, began := s.writer, time.Now()
-	if tx.turn != w.turn+1 {
-		w.turnsAlone = 0
-		w.campaigns, w.inFlight = map[string]*sms.Campaign{}, nil
+	if w.turnsAlone == 0 || tx.turn != w.turn+1 {
+		w.memory = memory{campaigns: map[string]*sms.Campaign{}}
 	}
+	if tx.loggedEver < w.loggedEver { // a backup has been restored
+		clear(w.directory)
+	}
+	shelfAtStart := tx.openShelf()
 	tx.Now, tx.known, tx.inFlight = sms.InstantOf(s.Now()), w.campaigns, w.inFlight
 	work(tx)
 	tx.flush()
@@ -113,7 +117,8 @@ func (s *Store) transact(ctx context.Context, begin func(context.Context) (*Tx, 
 		w.turnsAlone++
 		s.noteTurn(tx.turn)
 	} else {
-		w.memory = newMemory() // it may hold what was rolled back
+		w.memory = memory{} // either may hold what was rolled back
+		maps.DeleteFunc(w.directory, func(shelf int64, _ *listing) bool { return shelf >= shelfAtStart })
 	}
 	s.endTurn(tx.session)
 	if s.options.Observe != nil {
@@ -134,6 +139,10 @@ func (s *Store) guessTurn(ctx context.Context) (*Tx, error) {
 	q.exec(`UPDATE sms_meta SET turn = CASE WHEN turn = ? AND logged = ? THEN turn + 1 END`, w.turn, w.loggedEver)
 	tx.turn, tx.loggedEver = w.turn+1, w.loggedEver
 	return tx, nil
+}
+
+func guessedWrong(err error) bool {
+	return mysqlCode(err) == errBadNull && strings.Contains(err.Error(), "'turn'")
 }
 
 func (s *Store) takeTurn(ctx context.Context) (*Tx, error) {
@@ -171,9 +180,9 @@ func (s *Store) writingSession(ctx context.Context) (*session, error) {
 		}
 		q = &session{ctx: context.Background(), conn: conn, store: s}
 	}
-	if !s.dialect.embedded() {
+	if s.dialect.pipelines() {
 		q.unsent = new(pipeline)
-	} else if q.statements == nil {
+	} else if s.dialect.embedded() && q.statements == nil {
 		q.statements = map[string]*sql.Stmt{}
 		s.writer.kept = q
 	}
