@@ -4,8 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"maps"
-	"strings"
 	"time"
 
 	"smsd/internal/sms"
@@ -19,10 +17,6 @@ const (
 	standBack    = 2 * time.Millisecond
 
 	patience = 30 * time.Second // for the turn, before a command gives up
-
-	// A writer that has been alone for so many turns, the last so recent, guesses that it still is.
-	turnsToGuess = 8
-	guessWithin  = 100 * time.Millisecond
 )
 
 // writer is this process's one writing connection.
@@ -32,21 +26,11 @@ type writer struct {
 
 	kept                *session // on SQLite, with its prepared statements
 	stretchBegan, ended time.Time
-	loggedEver          int64 // at its last commit
-	directory           directory
 	memory
 }
 
-// memory is what a writer's transactions have read since another process last wrote.
-type memory struct {
-	turn       int64 // of its last commit
-	turnsAlone int
-	campaigns  map[string]*sms.Campaign
-	inFlight   *flights
-}
-
 func newWriter(db *sql.DB) *writer {
-	w := &writer{db: db, free: make(chan struct{}, 1), directory: directory{}}
+	w := &writer{db: db, free: make(chan struct{}, 1), memory: memory{directory: directory{}}}
 	w.free <- struct{}{}
 	return w
 }
@@ -87,7 +71,7 @@ func (s *Store) writeOnce(ctx context.Context, work func(*Tx)) error {
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	if s.dialect.pipelines() && w.turnsAlone >= turnsToGuess && time.Since(w.ended) < guessWithin {
+	if s.dialect.pipelines() && w.likelyAlone() {
 		if err := s.transact(ctx, s.guessTurn, work); !guessedWrong(err) {
 			return err
 		}
@@ -101,48 +85,22 @@ func (s *Store) transact(ctx context.Context, begin func(context.Context) (*Tx, 
 		return err
 	}
 	w, began := s.writer, time.Now()
-	if w.turnsAlone == 0 || tx.turn != w.turn+1 {
-		w.memory = memory{campaigns: map[string]*sms.Campaign{}}
-	}
-	if tx.loggedEver < w.loggedEver { // a backup has been restored
-		clear(w.directory)
-	}
-	shelfAtStart := tx.openShelf()
-	tx.Now, tx.known, tx.inFlight = sms.InstantOf(s.Now()), w.campaigns, w.inFlight
+	tx.Now = sms.InstantOf(s.Now())
+	w.lend(tx)
 	work(tx)
 	tx.flush()
 	tx.commit()
 	if err = tx.err; err == nil {
-		w.turn, w.loggedEver, w.inFlight = tx.turn, tx.loggedEver, tx.inFlight
-		w.turnsAlone++
+		w.keep(tx)
 		s.noteTurn(tx.turn)
 	} else {
-		w.memory = memory{} // either may hold what was rolled back
-		maps.DeleteFunc(w.directory, func(shelf int64, _ *listing) bool { return shelf >= shelfAtStart })
+		w.forget()
 	}
 	s.endTurn(tx.session)
 	if s.options.Observe != nil {
 		s.options.Observe(time.Since(began))
 	}
 	return err
-}
-
-// guessTurn saves a round trip by assuming that no other process has written.
-// If one has, the transaction's first statement fails, on a NULL.
-func (s *Store) guessTurn(ctx context.Context) (*Tx, error) {
-	q, err := s.writingSession(ctx)
-	if err != nil {
-		return nil, err
-	}
-	w, tx := s.writer, newTx(q)
-	q.begin(`START TRANSACTION`)
-	q.exec(`UPDATE sms_meta SET turn = CASE WHEN turn = ? AND logged = ? THEN turn + 1 END`, w.turn, w.loggedEver)
-	tx.turn, tx.loggedEver = w.turn+1, w.loggedEver
-	return tx, nil
-}
-
-func guessedWrong(err error) bool {
-	return mysqlCode(err) == errBadNull && strings.Contains(err.Error(), "'turn'")
 }
 
 func (s *Store) takeTurn(ctx context.Context) (*Tx, error) {
@@ -198,6 +156,9 @@ func (s *Store) endTurn(q *session) {
 	if w.kept != nil && (q.err == nil || s.dialect.contended(q.err)) {
 		q.err, q.broken = nil, false
 		return
+	}
+	if guessedWrong(q.err) {
+		q.err = nil // the connection is sound
 	}
 	q.release()
 	w.kept = nil

@@ -81,7 +81,7 @@ func extras() []benchCase {
 	add("api-control", 50_000, apiControl)
 	add("redis", 50_000, redisIntake)
 	for _, g := range gateways {
-		add("provider-"+g.settings.Type, 20_000, g.measure)
+		add("provider-"+g.settings.Type, 50_000, g.measure)
 	}
 	add("export", 200_000, export)
 	add("purge", 200_000, purge)

@@ -1,9 +1,13 @@
 package main
 
 import (
+	"crypto/tls"
+	"encoding/pem"
 	"fmt"
 	"math/rand/v2"
 	"net"
+	"net/http/httptest"
+	"os"
 	"strings"
 	"sync"
 	"time"
@@ -49,15 +53,26 @@ var gateways = []gateway{
 	},
 }
 
+// secure puts a listener behind TLS, and returns the file of the certificate to trust.
+func (t *trial) secure(listener net.Listener) (net.Listener, string) {
+	donor := httptest.NewTLSServer(nil) // for its certificate, which names 127.0.0.1
+	defer donor.Close()
+	path := t.path("ca.pem")
+	must(os.WriteFile(path, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: donor.Certificate().Raw}), 0o600))
+	return tls.NewListener(listener, donor.TLS), path
+}
+
+// measure sends over TLS, as to the real service.
 func (g gateway) measure(t *trial, n int) {
 	a := &answerer{gateway: g}
-	listener := get(net.Listen("tcp", loopback(0)))
+	listener, authority := t.secure(get(net.Listen("tcp", loopback(0))))
 	defer listener.Close()
 	go fasthttp.Serve(listener, a.serve) //nolint:errcheck // it ends when the listener closes
 
 	p := g.settings
-	p.URL, p.Rate, p.Concurrency = "http://"+listener.Addr().String(), "unlimited", t.session.concurrencyOver(overHTTP)
+	p.URL, p.Rate, p.Concurrency = "https://"+listener.Addr().String(), "unlimited", t.session.concurrencyOver(overHTTP)
 	d := t.install(t.newSite(), p)
+	d.env = []string{"SSL_CERT_FILE=" + authority}
 	l := d.newList(n)
 	arriving := l
 	if g.wording != "" {

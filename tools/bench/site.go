@@ -49,6 +49,7 @@ type smsd struct {
 	*site
 	t      *trial
 	config rig.Config // may be changed between commands
+	env    []string   // for what is timed
 	daemon *rig.Daemon
 	sent   int // what had gone out when the daemon started
 }
@@ -71,7 +72,7 @@ func (d *smsd) binary() *rig.Smsd { return get(rig.New(d.t.session.smsd, d.t.dir
 // timedBinary has the environment of -env.
 func (d *smsd) timedBinary(command string) *rig.Smsd {
 	binary := d.binary()
-	for _, pair := range d.t.session.env {
+	for _, pair := range slices.Concat(d.env, d.t.session.env) {
 		binary.Env = append(binary.Env, strings.ReplaceAll(pair, "{}", d.t.slug()+"-"+command))
 	}
 	return binary
