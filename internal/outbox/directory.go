@@ -8,8 +8,8 @@ import (
 	"smsd/internal/sms"
 )
 
-// recentShelves is how many closed shelves a directory holds: whole spans of a search, and about 9 MB.
-const recentShelves = 4 + 16 + 64
+// recentShelves is how many closed shelves a directory holds: whole spans of a search, and about 4 MB.
+const recentShelves = 3 + 9 + 27
 
 // directory keeps the entries of recent shelves in memory. Reading a shelf once
 // costs less than asking the database about it for every receipt.

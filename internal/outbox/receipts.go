@@ -25,7 +25,7 @@ func (tx *Tx) applyReceipts(receipts []*receipt, backTo int64) {
 	found := matches{}
 	tx.matchByKey(receipts, found)
 	// Newest first, since providers use ids again.
-	for newest, span := tx.openShelf(), int64(1); newest >= max(backTo, 0); newest, span = newest-span, span*4 {
+	for newest, span := tx.openShelf(), int64(1); newest >= max(backTo, 0); newest, span = newest-span, span*3 {
 		tx.matchByProviderID(receipts, max(newest-span+1, 0), newest, found)
 	}
 	changed := map[*Row]bool{}
