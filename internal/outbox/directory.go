@@ -17,7 +17,7 @@ type directory map[int64]*listing
 
 // listing is one closed shelf.
 type listing struct {
-	sieve        // rules most ids out without a search
+	bloom        // rules most ids out without a search
 	slots []slot // by hash
 }
 
@@ -28,7 +28,7 @@ type slot struct {
 }
 
 func (d directory) seek(tx *Tx, ids []string, oldest, newest int64) (found []entry) {
-	grains := mapSlice(ids, grainOf)
+	probes := mapSlice(ids, probeFor)
 	for shelf := oldest; shelf <= newest; shelf++ {
 		if d[shelf] == nil {
 			maps.DeleteFunc(d, func(old int64, _ *listing) bool { return old < tx.openShelf()-recentShelves })
@@ -39,8 +39,8 @@ func (d directory) seek(tx *Tx, ids []string, oldest, newest int64) (found []ent
 			d[shelf] = listed
 		}
 		l := d[shelf]
-		for i := range grains {
-			for _, s := range l.find(&grains[i]) {
+		for i := range probes {
+			for _, s := range l.find(&probes[i]) {
 				found = append(found, entry{ids[i], s.key})
 			}
 		}
@@ -54,22 +54,22 @@ func (q *session) listShelf(shelf int64) *listing {
 	q.rows(`SELECT provider_id, id, nonce FROM sms_log FORCE INDEX (sms_log_provider_id) WHERE shelf = ? AND provider_id > ''
 		UNION ALL SELECT provider_id, id, nonce FROM sms_part WHERE shelf = ?`, shelf, shelf).
 		each(entryFields(&e), func() {
-			g := grainOf(e.providerID)
-			l.add(g)
-			l.slots = append(l.slots, slot{g.hash, e.key})
+			p := probeFor(e.providerID)
+			l.add(p)
+			l.slots = append(l.slots, slot{p.hash, e.key})
 		})
 	l.slots = slices.Clone(l.slots) // without append's spare room
 	slices.SortFunc(l.slots, func(a, b slot) int { return cmp.Compare(a.hash, b.hash) })
 	return l
 }
 
-func (l *listing) find(g *grain) []slot {
-	if !l.mayHold(g) {
+func (l *listing) find(p *probe) []slot {
+	if !l.mayHold(p) {
 		return nil
 	}
-	first, _ := slices.BinarySearchFunc(l.slots, g.hash, func(s slot, hash uint64) int { return cmp.Compare(s.hash, hash) })
+	first, _ := slices.BinarySearchFunc(l.slots, p.hash, func(s slot, hash uint64) int { return cmp.Compare(s.hash, hash) })
 	end := first
-	for end < len(l.slots) && l.slots[end].hash == g.hash {
+	for end < len(l.slots) && l.slots[end].hash == p.hash {
 		end++
 	}
 	return l.slots[first:end]

@@ -17,46 +17,46 @@ type RecentSend struct {
 
 // Recipients knows roughly who is on each closed shelf of a recent period, in two
 // bytes a message. Without it every shelf is asked about every phone. The zero value knows nothing.
-type Recipients struct{ known atomic.Pointer[sifted] }
+type Recipients struct{ known atomic.Pointer[learned] }
 
-// sifted covers the shelves before next.
-type sifted struct {
-	shelves []siftedShelf
+// learned covers the shelves before next.
+type learned struct {
+	shelves []learnedShelf
 	next    int64
 }
 
-type siftedShelf struct {
+type learnedShelf struct {
 	id     int64
 	closed sms.Instant
-	phones *sieve
+	phones *bloom
 }
 
-func (r *Recipients) load() sifted {
+func (r *Recipients) load() learned {
 	if known := r.known.Load(); known != nil {
 		return *known
 	}
-	return sifted{}
+	return learned{}
 }
 
 // LearnRecipients reads the shelves that have closed, and forgets those from
 // before since, which must not go back. It is for one goroutine, beside any turn.
 func (s *Store) LearnRecipients(ctx context.Context, r *Recipients, since sms.Instant) error {
 	known := r.load()
-	known.shelves = slices.DeleteFunc(slices.Clone(known.shelves), func(s siftedShelf) bool { return s.closed <= since })
+	known.shelves = slices.DeleteFunc(slices.Clone(known.shelves), func(s learnedShelf) bool { return s.closed <= since })
 	r.known.Store(new(known))
 	return s.read(ctx, func(q *session) {
 		closed := collect(q.rows(`SELECT s.id, closed_ms FROM sms_meta STRAIGHT_JOIN sms_shelf s
 			WHERE s.id >= ? AND (s.id + 1) * ? <= logged AND closed_ms > ? ORDER BY s.id`, known.next, shelfSize, since),
-			func(s *siftedShelf) []any { return []any{&s.id, &s.closed} })
+			func(s *learnedShelf) []any { return []any{&s.id, &s.closed} })
 		for _, shelf := range closed {
 			var phone string
-			shelf.phones = new(sieve)
+			shelf.phones = new(bloom)
 			q.rows(`SELECT phone FROM sms_log FORCE INDEX (sms_log_phone) WHERE shelf = ?`, shelf.id).
-				each([]any{&phone}, func() { shelf.phones.add(grainOf(phone)) })
+				each([]any{&phone}, func() { shelf.phones.add(probeFor(phone)) })
 			if q.err != nil {
 				return
 			}
-			known = sifted{append(known.shelves, shelf), shelf.id + 1}
+			known = learned{append(known.shelves, shelf), shelf.id + 1}
 			r.known.Store(new(known))
 		}
 	})
@@ -74,7 +74,7 @@ func (tx *Tx) RecentSends(rows []*Row, since sms.Instant, r *Recipients) (sends 
 	)
 	phones, known := distinct(rows, func(r *Row) sms.Phone { return r.Phone }), r.load()
 	if known.next > tx.openShelf() { // a backup has been restored
-		known = sifted{}
+		known = learned{}
 		r.known.Store(nil)
 	}
 	gather(`SELECT phone, campaign, 0 FROM sms FORCE INDEX (PRIMARY) WHERE id IN (?)`, in(tx.flights().ids()))
@@ -93,11 +93,11 @@ type place struct {
 	Phone sms.Phone `json:"p"`
 }
 
-func (s sifted) placesOf(phones []sms.Phone) (places []place) {
-	grains := mapSlice(phones, grainOf)
-	for _, shelf := range s.shelves {
-		for i := range grains {
-			if shelf.phones.mayHold(&grains[i]) {
+func (l learned) placesOf(phones []sms.Phone) (places []place) {
+	probes := mapSlice(phones, probeFor)
+	for _, shelf := range l.shelves {
+		for i := range probes {
+			if shelf.phones.mayHold(&probes[i]) {
 				places = append(places, place{shelf.id, phones[i]})
 			}
 		}

@@ -26,7 +26,7 @@ func importRows(rows int) func(*trial) {
 		l := d.newList(t.scaled(rows, 1000))
 		c := d.timedImport(t.writeCSV(l.messages()), l.count)
 		t.report(c.rate("import", l.count).aim(byEngine{sqlite: atLeast(100_000), mariadb: atLeast(60_000)}[t.backend.engine]))
-		t.report(figure{label: "peak memory", value: c.peak, unit: megabytes, target: atMost(150)})
+		t.report(figure{label: "peak memory", value: c.peak, unit: megabytes, target: atMost(float64(150 * rows / million))})
 		expect("rows stored", d.countRows("sms"), l.count)
 	}
 }
