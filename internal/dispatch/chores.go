@@ -22,19 +22,26 @@ type chore struct {
 func (d *Dispatcher) chores() []chore {
 	tidier := &tidier{Dispatcher: d, scheduler: schedule.New(Routes(d.config), nil), scanAfter: map[int64]time.Time{}}
 	return []chore{
-		{"check new rows", 70 * time.Millisecond, d.intake},
-		{"clear cancelled and expired rows", time.Second, tidier.tidy},
-		{"match early receipts", 500 * time.Millisecond, d.store.MatchParked},
-		{"read recent recipients", time.Second, d.learnRecipients},
-		{"announce finished campaigns", time.Second, d.store.AnnounceFinished},
+		{"check new rows", beat, d.intake},
+		{"clear cancelled and expired rows", 12 * beat, tidier.tidy},
+		{"match early receipts", 6 * beat, d.store.MatchParked},
+		{"read recent recipients", 12 * beat, d.learnRecipients},
+		{"announce finished campaigns", 12 * beat, d.store.AnnounceFinished},
 		{"clear abandoned imports", outbox.ImportLease, d.store.ClearAbandoned},
 		{"drop old records", 5 * time.Minute, d.dropOld},
 	}
 }
 
+// Chores keep to one beat, since waking up is most of what an idle daemon costs.
+const beat = 85 * time.Millisecond
+
+func (c chore) untilNext() time.Duration {
+	return c.every - time.Duration(time.Now().UnixNano())%beat
+}
+
 func (c chore) repeat(ctx context.Context, log zerolog.Logger) {
 	trouble := logs.NewTrouble(log, c.name)
-	for timer := time.NewTimer(0); ; timer.Reset(c.every) {
+	for timer := time.NewTimer(0); ; timer.Reset(c.untilNext()) {
 		select {
 		case <-ctx.Done():
 			return

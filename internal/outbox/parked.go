@@ -38,22 +38,31 @@ func (tx *Tx) park(receipts []*receipt) {
 
 // MatchParked tries the parked receipts that are due.
 func (s *Store) MatchParked(ctx context.Context) error {
-	now := s.Now().UnixMilli()
-	due := func(q *session, limit int) []receipt {
-		return collect(q.rows(`SELECT id, provider, provider_id, message_id, nonce, state, reason, fault, shelf, arrived_ms
-			FROM sms_receipt FORCE INDEX (sms_receipt_due) WHERE due_ms <= ? ORDER BY due_ms, id LIMIT ?`, now, limit),
-			func(r *receipt) []any {
-				return []any{&r.parkedID, &r.provider, &r.ProviderID, &r.Key.ID, &r.Key.Nonce, &r.State, &r.Reason, &r.Fault, &r.oldestShelf, &r.arrived}
-			})
+	turn, now := s.latestTurn(), sms.InstantOf(s.Now())
+	if turn == s.noneParkedAt.Load() {
+		return nil
 	}
-	var parked []receipt
-	err := s.read(ctx, func(q *session) { parked = due(q, 1) })
-	for len(parked) > 0 && err == nil {
-		err = s.write(ctx, func(tx *Tx) {
-			parked = due(tx.session, parkedStep)
-			tx.exec(`DELETE FROM sms_receipt WHERE id IN (?)`, in(mapSlice(parked, func(r receipt) int64 { return r.parkedID })))
-			tx.applyReceipts(mapSlice(parked, func(r receipt) *receipt { return &r }), 0)
-		})
+	first := sms.Never
+	err := s.read(ctx, func(q *session) {
+		q.rows(`SELECT due_ms FROM sms_receipt FORCE INDEX (sms_receipt_due) ORDER BY due_ms LIMIT 1`).into(&first)
+	})
+	if err == nil && first == sms.Never {
+		s.noneParkedAt.Store(turn)
+	}
+	for more := first <= now; more && err == nil; {
+		err = s.write(ctx, func(tx *Tx) { more = tx.matchParked(now) == parkedStep })
 	}
 	return err
+}
+
+// matchParked tries a step of those due by a time, and returns how many.
+func (tx *Tx) matchParked(by sms.Instant) int {
+	parked := collect(tx.rows(`SELECT id, provider, provider_id, message_id, nonce, state, reason, fault, shelf, arrived_ms
+		FROM sms_receipt FORCE INDEX (sms_receipt_due) WHERE due_ms <= ? ORDER BY due_ms, id LIMIT ?`, by, parkedStep),
+		func(r *receipt) []any {
+			return []any{&r.parkedID, &r.provider, &r.ProviderID, &r.Key.ID, &r.Key.Nonce, &r.State, &r.Reason, &r.Fault, &r.oldestShelf, &r.arrived}
+		})
+	tx.exec(`DELETE FROM sms_receipt WHERE id IN (?)`, in(mapSlice(parked, func(r receipt) int64 { return r.parkedID })))
+	tx.applyReceipts(mapSlice(parked, func(r receipt) *receipt { return &r }), 0)
+	return len(parked)
 }

@@ -45,6 +45,8 @@ type Store struct {
 	clock   clock
 	hooks   atomic.Pointer[map[sms.EventType][]string]
 
+	noneParkedAt atomic.Int64 // a turn at which sms_receipt was empty
+
 	requests batcher[*request]
 	inbound  batcher[*arrival]
 
