@@ -5,6 +5,7 @@ package dispatch
 import (
 	"context"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -98,7 +99,7 @@ func (d *Dispatcher) Run(ctx context.Context) error {
 // worker, all in one commit. Only then does it let the workers send.
 func (d *Dispatcher) takeTurn(ctx context.Context) error {
 	began, answered := time.Now(), d.gatherAnswers()
-	var pulled []*send
+	var pulled [][]*send
 	var beat *outbox.Daemon
 	err := d.store.Turn(context.WithoutCancel(ctx), &d.view, func(tx *outbox.Tx) {
 		d.record(tx, answered)
@@ -107,7 +108,7 @@ func (d *Dispatcher) takeTurn(ctx context.Context) error {
 	})
 	d.trouble.Report(err)
 	if err != nil {
-		return d.keep(answered, pulled, err)
+		return d.keep(answered, slices.Concat(pulled...), err)
 	}
 	d.recovering, d.lastTurn = false, time.Since(began)
 	d.send(pulled)

@@ -11,8 +11,8 @@ import (
 // lanesPerTurn keeps a turn short when there are many small lanes.
 const lanesPerTurn = 64
 
-// pull claims a row for each free worker that the rate allows.
-func (d *Dispatcher) pull(tx *outbox.Tx) (pulled []*send) {
+// pull claims a row for each free worker that the rate allows, and returns a batch for each provider that got any.
+func (d *Dispatcher) pull(tx *outbox.Tx) (pulled [][]*send) {
 	if d.stopping || d.recovering {
 		return nil
 	}
@@ -24,7 +24,9 @@ func (d *Dispatcher) pull(tx *outbox.Tx) (pulled []*send) {
 	for _, g := range d.gates {
 		p := puller{Dispatcher: d, tx: tx, gate: g, began: time.Now(), now: d.store.Now()}
 		p.slots = g.slots(d.view.Providers[g.Name], p.now, d.commitLag.lead())
-		pulled = append(pulled, p.pullFrom(due)...)
+		if batch := p.pullFrom(due); len(batch) > 0 {
+			pulled = append(pulled, batch)
+		}
 	}
 	return pulled
 }

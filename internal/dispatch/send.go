@@ -3,7 +3,6 @@ package dispatch
 import (
 	"cmp"
 	"context"
-	"slices"
 	"time"
 
 	"smsd/internal/outbox"
@@ -39,18 +38,12 @@ const defaultPause = time.Second
 
 func (s *send) pause() time.Duration { return cmp.Or(s.RetryAfter, defaultPause) }
 
-func (d *Dispatcher) send(pulled []*send) {
+func (d *Dispatcher) send(pulled [][]*send) {
 	if len(pulled) > 0 {
-		d.commitLag.add(time.Since(pulled[0].pulled))
+		d.commitLag.add(time.Since(pulled[0][0].pulled))
 	}
-	for len(pulled) > 0 {
-		g := pulled[0].gate
-		n := slices.IndexFunc(pulled, func(s *send) bool { return s.gate != g })
-		if n < 0 {
-			n = len(pulled)
-		}
-		g.paced <- pulled[:n]
-		pulled = pulled[n:]
+	for _, batch := range pulled {
+		batch[0].gate.paced <- batch
 	}
 }
 

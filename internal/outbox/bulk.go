@@ -86,10 +86,7 @@ func (b *bulk[T]) write(q *session, rows []T) {
 		for args = args[:0]; n < limit && (embedded || size < bulkBytes); n++ {
 			for _, f := range fields {
 				value := f.value(rows[n])
-				if s, ok := value.(string); ok {
-					size += len(s)
-				}
-				args = append(args, value)
+				args, size = append(args, value), size+sizeOf(value)
 			}
 		}
 		q.exec(head+strings.Repeat(tuple+",", n-1)+tuple+" "+b.onConflict, args...)

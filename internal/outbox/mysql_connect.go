@@ -124,6 +124,9 @@ func (h *hostList) prepare(ctx context.Context, conn driver.Conn) error {
 			return err
 		}
 	}
+	if !h.config.MultiStatements {
+		return nil // only a connection that may pipeline needs to know of Galera
+	}
 	rows, err := conn.(driver.QueryerContext).QueryContext(ctx, "SHOW GLOBAL VARIABLES LIKE 'wsrep_on'", nil)
 	if err != nil {
 		return err

@@ -83,8 +83,7 @@ func (d *smsd) ask(method, path, body string) timing {
 // apiControl cancels a paused campaign, and retries it.
 func apiControl(t *trial, n int) {
 	d, _ := t.serve(t.newSite())
-	d.run("campaign", "sale", "--priority", "0")
-	d.run("pause", "sale")
+	d.run("campaign", "sale", "--paused")
 	d.queue(d.newList(n), "--campaign", "sale")
 	t.report(d.ask(fasthttp.MethodPost, "/v1/campaigns/sale/cancel", "").rate("cancel", n))
 	expect("messages cancelled", d.counts()[sms.Cancelled], n)
